@@ -1,0 +1,35 @@
+import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
+import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { invalidRequest, Problem } from './problem.js';
+import { sendProblem } from './send-problem.js';
+
+/** The one place where an error becomes a response. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  private readonly logger = new Logger('problems');
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const request = host.switchToHttp().getRequest<IncomingMessage>();
+    const response = host.switchToHttp().getResponse<ServerResponse>();
+    const problem = toProblem(error);
+    if (problem.status >= 500) {
+      const entry = { msg: problem.message, requestId: response.getHeader('x-request-id'), err: problem.cause };
+      if (problem.status === 503) this.logger.warn(entry);
+      else this.logger.error(entry);
+    }
+    // Once the status is out, only a broken connection tells the client that the body is not whole.
+    if (response.headersSent) response.destroy();
+    else sendProblem(request, response, problem);
+  }
+}
+
+function toProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  if (error instanceof URIError) return invalidRequest('The path has a malformed percent-encoding.');
+  if (error instanceof HttpException && error.getStatus() < 500) {
+    const status = error.getStatus();
+    const code = error.errorCode ?? (STATUS_CODES[status] ?? 'Error').toUpperCase().replaceAll(' ', '_');
+    return new Problem(status, code, error.message);
+  }
+  return new Problem(500, 'INTERNAL_ERROR', 'The request failed because of a fault in the service.', { cause: error });
+}

@@ -1,0 +1,66 @@
+import type { z } from 'zod';
+import { bind, isMapping } from './bind.js';
+import { leaves, nameOf, outline, variableOf, type SettingNode } from './schema-tree.js';
+import { SettingsError } from './settings-error.js';
+import { parseYaml, readSettingsFile } from './settings-file.js';
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/** The settings from the file that `SVC_CONFIG_FILE` names, if any, overridden by the environment. */
+export function loadSettings<Settings>(schema: z.ZodType<Settings>, environment: Environment): Settings {
+  const file = environment.SVC_CONFIG_FILE;
+  return parseSettings(schema, file ? readSettingsFile(file) : '', environment);
+}
+
+export function parseSettings<Settings>(schema: z.ZodType<Settings>, yaml: string, environment: Environment): Settings {
+  const root = outline(schema);
+  let given: unknown = bind(root, underPrefix(parseYaml(yaml, 'The settings file')), []) ?? {};
+  const overridden = new Set<string>();
+  for (const { path, node } of leaves(root)) {
+    const variable = variableOf(path);
+    const value = environment[variable];
+    if (value === undefined) continue;
+    given = withValue(given, path, bind(node, fromVariable(variable, value, node), path));
+    overridden.add(variable);
+  }
+
+  const result = schema.safeParse(given);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => {
+    const variable = variableOf(path);
+    return `${nameOf(path)}${overridden.has(variable) ? ` (from ${variable})` : ''} ${message}`;
+  });
+  throw new SettingsError(faults.join('; '));
+}
+
+/** The name of every setting in a schema, such as `svc.server.port`. */
+export function settingNames(schema: z.ZodType): string[] {
+  return leaves(outline(schema)).map(({ path }) => nameOf(path));
+}
+
+function underPrefix(document: unknown): unknown {
+  if (document === undefined) return {};
+  if (!isMapping(document)) throw new SettingsError('The settings file must be a YAML mapping that starts with svc:');
+  const entries = Object.entries(document).flatMap(([key, value]): [string, unknown][] => {
+    if (/^svc\./i.test(key)) return [[key.slice('svc.'.length), value]];
+    if (key.toLowerCase() !== 'svc')
+      throw new SettingsError(`${JSON.stringify(key)} is not a known setting: all are under svc`);
+    if (value !== null && !isMapping(value)) throw new SettingsError('svc must be a mapping of settings, not a value');
+    return Object.entries(value ?? {});
+  });
+  const twice = entries.find(([key], index) => entries.findIndex(([other]) => other === key) < index);
+  if (twice) throw new SettingsError(`svc.${twice[0]} is set twice`);
+  return Object.fromEntries(entries);
+}
+
+function fromVariable(variable: string, value: string, node: SettingNode): unknown {
+  const structured = node.kind !== 'value' && /^\s*(\{|\[\s*["{\]])/.test(value);
+  return structured ? parseYaml(value, variable) : value;
+}
+
+function withValue(target: unknown, [key, ...rest]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  if (value === undefined && target === undefined) return undefined;
+  const group = isMapping(target) ? target : {};
+  return { ...group, [key]: withValue(group[key], rest, value) };
+}

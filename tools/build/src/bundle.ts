@@ -1,0 +1,41 @@
+import { isBuiltin } from 'node:module';
+import { transformFile } from '@swc/core';
+import { build, type Plugin } from 'esbuild';
+
+/** Nest injects by decorator metadata, which swc emits and esbuild does not. */
+const swc: Plugin = {
+  name: 'swc',
+  setup(builder) {
+    builder.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const { code } = await transformFile(path, { sourceMaps: 'inline' });
+      return { contents: code, loader: 'js' };
+    });
+  },
+};
+
+/** Joins an entry point with the workspace's libs, and returns the npm packages that the result imports. */
+export async function bundle(entryPoint: string, outDir: string): Promise<Set<string>> {
+  const { metafile } = await build({
+    entryPoints: [entryPoint],
+    outdir: outDir,
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    tsconfig: 'tsconfig.base.json',
+    keepNames: true,
+    sourcemap: true,
+    metafile: true,
+    plugins: [swc],
+  });
+  const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
+  return new Set(
+    imports.filter(({ external, path }) => external && !isBuiltin(path)).map(({ path }) => packageOf(path)),
+  );
+}
+
+function packageOf(specifier: string): string {
+  return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+}
