@@ -1,0 +1,55 @@
+import type { Branch, EnumSchema, Field, NamedSchema, RecordSchema } from '../schema.js';
+import { memoize } from './memoize.js';
+
+const fieldsByName = memoize((record: RecordSchema) => new Map(record.fields.map((field) => [field.name, field])));
+const symbolsOf = memoize((schema: EnumSchema) => new Set(schema.symbols));
+
+/** The field that a decoder renames each aliased writer field to: the last with that alias. */
+const fieldsByAlias = memoize(
+  (record: RecordSchema) => new Map(record.fields.flatMap((field) => field.aliases.map((alias) => [alias, field]))),
+);
+
+export function canPromote(writer: Branch['type'], reader: Branch['type']): boolean {
+  switch (writer) {
+    case 'int':
+      return reader === 'long' || reader === 'float' || reader === 'double';
+    case 'long':
+      return reader === 'float' || reader === 'double';
+    case 'float':
+      return reader === 'double';
+    case 'string':
+      return reader === 'bytes';
+    case 'bytes':
+      return reader === 'string';
+    default:
+      return false;
+  }
+}
+
+export function namesMatch(reader: NamedSchema, writer: NamedSchema): boolean {
+  return reader.simpleName === writer.simpleName || reader.aliases.includes(writer.fullName);
+}
+
+export function missingSymbols(reader: EnumSchema, writer: EnumSchema): string[] {
+  if (reader.defaultSymbol !== undefined) return [];
+  const known = symbolsOf(reader);
+  return writer.symbols.filter((symbol) => !known.has(symbol));
+}
+
+/** The writer's fields that a reader's field matches by name or alias. More than one is ambiguous. */
+export function sourcesOf(field: Field, writer: RecordSchema): Field[] {
+  const byName = fieldsByName(writer);
+  const direct = byName.get(field.name);
+  const sources = direct ? [direct] : [];
+  for (const alias of field.aliases) {
+    const source = byName.get(alias);
+    if (source && source !== direct) sources.push(source);
+  }
+  return sources;
+}
+
+/** Another field of the reader whose alias takes the source away from this one. */
+export function rivalOf(field: Field, source: Field, reader: RecordSchema): Field | undefined {
+  const claimant = fieldsByAlias(reader).get(source.name);
+  return claimant === field ? undefined : claimant;
+}
