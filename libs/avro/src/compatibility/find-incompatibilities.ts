@@ -109,9 +109,9 @@ class Comparison {
       const cause = `the field ${field.name} matches several of the writer's fields (${names})`;
       this.findings.add('AMBIGUOUS_FIELD_ALIAS', atField(field, pair), cause);
     } else {
-      const rival = field.hasDefault ? undefined : rivalOf(field, source, reader);
+      const rival = rivalOf(field, source, reader);
       if (rival) {
-        const cause = `the fields ${field.name} and ${rival.name} both match the writer's field ${source.name}`;
+        const cause = `the fields ${field.name} and ${rival.name} both lay claim to the writer's field ${source.name}`;
         this.findings.add('AMBIGUOUS_FIELD_ALIAS', atField(field, pair), cause);
       }
       this.enter(field.name, field.schema, source.schema, pair);
@@ -119,7 +119,8 @@ class Comparison {
   }
 
   private reportMissingField(field: Field, pair: Pair): void {
-    const cause = `the writer has no field ${field.name} (${describeType(field.schema)}), and the reader has no usable default for it`;
+    const missing = `${field.name} (${describeType(field.schema)})`;
+    const cause = `the writer has no field ${missing}, and the reader has no usable default for it`;
     // An enum's default symbol does not stand in for a field's default. Apache Avro reports that as a type mismatch.
     const hasDefaultSymbol = field.schema.type === 'enum' && field.schema.defaultSymbol !== undefined;
     const type = hasDefaultSymbol ? 'TYPE_MISMATCH' : 'READER_FIELD_MISSING_DEFAULT_VALUE';

@@ -32,7 +32,8 @@ export class Findings {
   add(type: IncompatibilityType, { reader, writer, path, inUnion }: Pair, cause: string): void {
     if (this.isFull()) return;
     const location = pathText(path);
-    const sentence = `At ${location}, the reader's ${describeType(reader)} cannot read the writer's ${describeType(writer)}: ${cause}.`;
+    const [read, written] = [describeType(reader), describeType(writer)];
+    const sentence = `At ${location}, the reader's ${read} cannot read the writer's ${written}: ${cause}.`;
     const isLast = this.list.length === MAX_INCOMPATIBILITIES - 1;
     this.list.push({
       incompatibilityType: inUnion && !OWN_TYPES.has(type) ? 'MISSING_UNION_BRANCH' : type,

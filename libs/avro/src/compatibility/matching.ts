@@ -48,8 +48,14 @@ export function sourcesOf(field: Field, writer: RecordSchema): Field[] {
   return sources;
 }
 
-/** Another field of the reader whose alias takes the source away from this one. */
+/**
+ * Another field of the reader whose alias takes this field's value away. A default makes up for a source that is
+ * renamed directly. It does not for a chain of aliases, which Java's decoder can follow one step too far.
+ */
 export function rivalOf(field: Field, source: Field, reader: RecordSchema): Field | undefined {
-  const claimant = fieldsByAlias(reader).get(source.name);
-  return claimant === field ? undefined : claimant;
+  const claimants = fieldsByAlias(reader);
+  const direct = field.hasDefault ? undefined : claimants.get(source.name);
+  if (direct && direct !== field) return direct;
+  const chained = source.name === field.name ? undefined : claimants.get(field.name);
+  return chained === field ? undefined : chained;
 }

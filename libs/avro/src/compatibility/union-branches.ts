@@ -4,13 +4,15 @@ import { memoize } from './memoize.js';
 import type { WorkBudget } from './work-budget.js';
 
 interface BranchIndex {
+  readonly types: Branch['type'][];
   readonly unnamed: Branch[];
   readonly byFullNameOrAlias: Map<string, NamedSchema[]>;
   readonly bySimpleName: Map<string, NamedSchema[]>;
 }
 
 const indexOf = memoize((union: UnionSchema): BranchIndex => {
-  const index: BranchIndex = { unnamed: [], byFullNameOrAlias: new Map(), bySimpleName: new Map() };
+  const types = [...new Set(union.branches.map(({ type }) => type))];
+  const index: BranchIndex = { types, unnamed: [], byFullNameOrAlias: new Map(), bySimpleName: new Map() };
   for (const branch of union.branches) {
     if (isNamed(branch)) {
       append(index.bySimpleName, branch.simpleName, branch);
@@ -59,8 +61,10 @@ function looksReadable(reader: NamedSchema, writer: NamedSchema): boolean {
 function looksFilled(field: Field, writer: RecordSchema): boolean {
   const [source] = sourcesOf(field, writer);
   if (!source) return field.hasDefault;
-  const [read, written] = [field.schema.type, source.schema.type];
-  return read === 'union' || written === 'union' || read === written || canPromote(written, read);
+  const written = source.schema.type;
+  if (written === 'union') return true;
+  const readable = field.schema.type === 'union' ? indexOf(field.schema).types : [field.schema.type];
+  return readable.some((read) => read === written || canPromote(written, read));
 }
 
 function append(lists: Map<string, NamedSchema[]>, key: string, branch: NamedSchema): void {

@@ -1,6 +1,6 @@
-import { parseAnnotations, parseType, type IdlType } from './idl-types.js';
+import { isLogicalKeyword, parseAnnotations, parseType, type IdlType } from './idl-types.js';
 import { declarationHead, namespaceOf } from './names.js';
-import { fail } from './position.js';
+import { fail, quote } from './position.js';
 import { aliasesOf, asCount, checkOrder } from './properties.js';
 import type { Scanner } from './scanner.js';
 import type { Declaration, DeclarationHead, FieldNode, Message, Properties, TypeNode } from './syntax-tree.js';
@@ -12,7 +12,11 @@ export function parseDeclaration(
   namespace: string,
   annotations: Properties,
 ): Declaration | undefined {
-  const parseHead = (): DeclarationHead => declarationHead(scanner.expectName('a name'), annotations, namespace);
+  const parseHead = (): DeclarationHead => {
+    const name = scanner.expectName('a name');
+    if (isLogicalKeyword(name.text)) fail(name.at, `${quote(name.text)} is not a valid name for a type`);
+    return declarationHead(name, annotations, namespace);
+  };
   if (scanner.acceptKeyword('record') || scanner.acceptKeyword('error')) return parseRecord(scanner, parseHead());
   if (scanner.acceptKeyword('enum')) return parseEnum(scanner, parseHead());
   if (scanner.acceptKeyword('fixed')) return parseFixed(scanner, parseHead());

@@ -19,6 +19,10 @@ export interface IdlType {
   readonly nullLast?: TypeNode;
 }
 
+export function isLogicalKeyword(name: string): boolean {
+  return LOGICAL_KEYWORDS.has(name);
+}
+
 export function parseAnnotations(scanner: Scanner): Properties {
   const annotations = new Map<string, Value>();
   while (scanner.accept('@')) {
