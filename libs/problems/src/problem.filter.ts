@@ -13,7 +13,12 @@ export class ProblemFilter implements ExceptionFilter {
     const response = host.switchToHttp().getResponse<ServerResponse>();
     const problem = toProblem(error);
     if (problem.status >= 500) {
-      const entry = { msg: problem.message, requestId: response.getHeader('x-request-id'), err: problem.cause };
+      const entry = {
+        msg: problem.message,
+        code: problem.code,
+        requestId: response.getHeader('x-request-id'),
+        err: problem.cause,
+      };
       if (problem.status === 503) this.logger.warn(entry);
       else this.logger.error(entry);
     }

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { decodeText } from './decode-text.js';
 
 // The file and the environment both give text, so each kind of value is parsed from a string.
 
@@ -49,4 +51,16 @@ export function httpUrl(): z.ZodType<string, string> {
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.ZodObject<Shape>> {
   const object = z.object(shape);
   return object.prefault({} as z.input<typeof object>);
+}
+
+/** The path of a file, such as a certificate, which is read at the start. */
+export function fileContent(): z.ZodType<string, string> {
+  return text().transform((path, context) => {
+    try {
+      return decodeText(readFileSync(path));
+    } catch {
+      context.addIssue('must name a file that can be read');
+      return z.NEVER;
+    }
+  });
 }

@@ -1,0 +1,72 @@
+import { applyDecorators, UseGuards, type ExecutionContext } from '@nestjs/common';
+import { AuthGuard } from '@nestjs/passport';
+import { ApiBearerAuth } from '@nestjs/swagger';
+import { headerText } from '@waypost/http';
+import { invalidRequest, Problem } from '@waypost/problems';
+import type { Request } from 'express';
+import { Caller } from './caller.js';
+
+type Authorize = (caller: Caller, request: Request) => void;
+
+class BearerGuard extends AuthGuard('bearer') {
+  constructor(private readonly authorize: Authorize) {
+    super();
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The signature is Nest's.
+  override handleRequest<User>(error: unknown, user: User, reason: unknown, context: ExecutionContext): User {
+    const request = context.getArgByIndex<Request>(0);
+    if (error instanceof Error) throw error;
+    if (!(user instanceof Caller)) throw reason instanceof Problem ? reason : unauthorized(request, reason);
+    this.authorize(user, request);
+    return user;
+  }
+}
+
+/** Any valid token, for a route that checks roles itself. */
+export function RequireToken(): MethodDecorator & ClassDecorator {
+  return guarded(() => undefined);
+}
+
+/** A role in `userroles`, from the system's own issuer. With `bpId`, a missing `bp-id` header is refused first. */
+export function RequireUserRole(resource: string, permission: string, { bpId = false } = {}): MethodDecorator {
+  return guarded((caller, request) => {
+    if (bpId) bpIdOf(request);
+    const role = caller.roleName(resource, permission);
+    if (!caller.userRoles.includes(role)) throw forbidden(`The token lacks the user role ${role}.`);
+  });
+}
+
+/** A role in `bproles`, from the gateway, for the partner that the `bp-id` header names. */
+export function RequirePartnerRole(resource: string, permission: string): MethodDecorator {
+  return guarded((caller, request) => {
+    const role = caller.roleName(resource, permission);
+    if (!caller.rolesFor(bpIdOf(request)).includes(role)) {
+      throw forbidden(`The token lacks the role ${role} for the partner in header bp-id.`);
+    }
+  });
+}
+
+function guarded(authorize: Authorize): MethodDecorator & ClassDecorator {
+  return applyDecorators(UseGuards(new BearerGuard(authorize)), ApiBearerAuth());
+}
+
+function bpIdOf(request: Request): string {
+  const bpId = headerText(request, 'bp-id');
+  if (!bpId) throw invalidRequest('Header bp-id is required.');
+  return bpId;
+}
+
+function forbidden(detail: string): Problem {
+  return new Problem(403, 'FORBIDDEN', detail);
+}
+
+function unauthorized({ headers }: Request, reason: unknown): Problem {
+  const refuse = (detail: string, challenge: string): Problem => {
+    return new Problem(401, 'UNAUTHORIZED', detail, { headers: { 'www-authenticate': challenge } });
+  };
+  if (!/^bearer +\S/i.test(headers.authorization ?? ''))
+    return refuse('Header authorization must hold a bearer token.', 'Bearer');
+  const why = reason instanceof Error && !(reason instanceof SyntaxError) ? reason.message : 'it is malformed';
+  return refuse(`The token in header authorization is not valid: ${why}.`, 'Bearer error="invalid_token"');
+}

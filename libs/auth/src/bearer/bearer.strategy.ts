@@ -1,0 +1,110 @@
+import type { KeyObject } from 'node:crypto';
+import { PassportStrategy } from '@nestjs/passport';
+import type { Request } from 'express';
+import { decodeJwt, decodeProtectedHeader, type JWTPayload } from 'jose';
+import { LRUCache } from 'lru-cache';
+import { Strategy, type StrategyOptionsWithRequest } from 'passport-jwt';
+import type { IssuerSettings, ResourceServerSettings } from './bearer-settings.js';
+import { Caller } from './caller.js';
+import { KeySet } from './key-set.js';
+
+const SKEW_SECONDS = 30;
+/** Bounds how long a token outlives the withdrawal of its key. */
+const LONGEST_CACHE_MS = 60_000;
+const CACHE_CHARACTERS = 16_000_000;
+const ALGORITHMS: StrategyOptionsWithRequest['algorithms'] = [
+  'RS256',
+  'RS384',
+  'RS512',
+  'PS256',
+  'PS384',
+  'PS512',
+  'ES256',
+  'ES384',
+  'ES512',
+];
+
+interface Issuer extends IssuerSettings {
+  keys: KeySet;
+  callerOf: (claims: JWTPayload) => Caller;
+}
+
+interface Verified {
+  authorization: string;
+  caller: Caller;
+  until: number;
+}
+
+/** Verifies bearer tokens with passport-jwt, and remembers the good ones, since a signature costs more than a poll. */
+export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
+  private readonly issuers: ReadonlyMap<string | undefined, Issuer>;
+  private readonly verified = new LRUCache<string, Verified>({
+    maxSize: CACHE_CHARACTERS,
+    sizeCalculation: ({ authorization }) => authorization.length,
+  });
+
+  constructor(settings: ResourceServerSettings) {
+    const issuers = issuersOf(settings);
+    super({
+      passReqToCallback: true,
+      jwtFromRequest: ({ headers }: Request) => /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? null,
+      algorithms: ALGORITHMS,
+      jsonWebTokenOptions: { clockTolerance: SKEW_SECONDS },
+      secretOrKeyProvider: (_, token: string, done) => {
+        // The types of passport-jwt omit key objects, which it passes on, and which spare parsing the key each time.
+        keyFor(token, issuers).then((key) => done(null, key as unknown as Buffer), done);
+      },
+    });
+    this.issuers = issuers;
+  }
+
+  override authenticate(request: Request, options?: unknown): void {
+    const { authorization = '' } = request.headers;
+    const known = this.verified.get(cacheKey(authorization));
+    if (known?.authorization === authorization && Date.now() < known.until) this.success(known.caller);
+    else super.authenticate(request, options);
+  }
+
+  validate({ headers: { authorization = '' } }: Request, claims: JWTPayload): Caller | [false, Error] {
+    const issuer = this.issuers.get(claims.iss);
+    if (!issuer) return [false, new Error('its issuer is not trusted')];
+    if (claims.exp === undefined) return [false, new Error('it has no exp claim')];
+    if (issuer.audience !== undefined && ![claims.aud].flat().includes(issuer.audience)) {
+      return [false, new Error('it is meant for another audience')];
+    }
+    const caller = issuer.callerOf(claims);
+    const until = Math.min((claims.exp + SKEW_SECONDS) * 1000, Date.now() + LONGEST_CACHE_MS);
+    this.verified.set(cacheKey(authorization), { authorization, caller, until });
+    return caller;
+  }
+}
+
+/** The end of the signature finds an entry without hashing the whole token, which is then compared in full. */
+function cacheKey(authorization: string): string {
+  return authorization.slice(-32);
+}
+
+function issuersOf({
+  systemName,
+  authorizationServer,
+  b2bGateway,
+}: ResourceServerSettings): Map<string | undefined, Issuer> {
+  const issuers = new Map<string | undefined, Issuer>();
+  const add = (settings: IssuerSettings | undefined, callerOf: Issuer['callerOf']): void => {
+    if (settings) issuers.set(settings.issuer, { ...settings, keys: new KeySet(settings), callerOf });
+  };
+  add(authorizationServer, (claims) => Caller.ofOwnIssuer(systemName, claims));
+  add(b2bGateway, (claims) => Caller.ofGateway(systemName, claims));
+  return issuers;
+}
+
+async function keyFor(token: string, issuers: ReadonlyMap<string | undefined, Issuer>): Promise<KeyObject> {
+  const issuer = issuers.get(decodeJwt(token).iss);
+  if (!issuer) throw new Error('its issuer is not trusted');
+  const header = decodeProtectedHeader(token);
+  if (!ALGORITHMS?.some((algorithm) => algorithm === header.alg)) throw new Error('its algorithm is not accepted');
+  if (header.crit !== undefined) throw new Error('it has critical header parameters');
+  const key = await issuer.keys.keyFor(header);
+  if (!key) throw new Error('its key is not among those of its issuer');
+  return key;
+}

@@ -1,0 +1,49 @@
+import type { IncomingMessage } from 'node:http';
+
+/** Who sent a request, with only the roles that the token's issuer is entitled to give. */
+export class Caller {
+  private constructor(
+    private readonly systemName: string,
+    readonly subject: string,
+    readonly userRoles: readonly string[],
+    private readonly partnerRoles: ReadonlyMap<string, readonly string[]>,
+  ) {}
+
+  static ofOwnIssuer(systemName: string, claims: Record<string, unknown>): Caller {
+    return new Caller(systemName, subjectOf(claims), rolesIn(claims.userroles), new Map());
+  }
+
+  static ofGateway(systemName: string, claims: Record<string, unknown>): Caller {
+    const { bproles } = claims;
+    const entries =
+      typeof bproles === 'object' && bproles !== null && !Array.isArray(bproles) ? Object.entries(bproles) : [];
+    return new Caller(
+      systemName,
+      subjectOf(claims),
+      [],
+      new Map(entries.map(([bpId, roles]) => [bpId, rolesIn(roles)])),
+    );
+  }
+
+  roleName(resource: string, permission: string): string {
+    return `${this.systemName}_@${resource}_#${permission}`;
+  }
+
+  rolesFor(bpId: string): readonly string[] {
+    return this.partnerRoles.get(bpId) ?? [];
+  }
+}
+
+/** The caller of a route that has a bearer guard. */
+export function callerOf({ user }: IncomingMessage & { user?: unknown }): Caller {
+  if (user instanceof Caller) return user;
+  throw new Error('The route has no bearer guard.');
+}
+
+function subjectOf({ sub }: Record<string, unknown>): string {
+  return typeof sub === 'string' ? sub : '';
+}
+
+function rolesIn(claim: unknown): string[] {
+  return Array.isArray(claim) ? claim.filter((role) => typeof role === 'string') : [];
+}

@@ -1,0 +1,103 @@
+import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unavailable } from '@waypost/problems';
+import { log } from '@waypost/service';
+import type { JWSHeaderParameters } from 'jose';
+import { z } from 'zod';
+import type { IssuerSettings } from './bearer-settings.js';
+
+const REFRESH_MS = 60_000;
+/** Made-up key ids cannot make the service call the issuer more often than this. */
+const MIN_FETCH_GAP_MS = 1000;
+const FETCH_TIMEOUT_MS = 5000;
+const MAX_DOCUMENT_BYTES = 1_000_000;
+const MIN_RSA_BITS = 2048;
+
+const discoveryDocument = z.object({ issuer: z.string(), jwks_uri: z.url({ protocol: /^https?$/ }) });
+const jwk = z.looseObject({ kid: z.string().optional(), use: z.string().optional(), alg: z.string().optional() });
+const jwkSet = z.object({ keys: z.array(jwk) });
+
+interface SigningKey {
+  kid?: string;
+  alg?: string;
+  key: KeyObject;
+}
+
+/** An issuer's public keys. They follow its rotation, and stay as they are while it cannot be reached. */
+export class KeySet {
+  private keys: SigningKey[] = [];
+  private fetchedAt = -Infinity;
+  private pending?: Promise<void>;
+
+  constructor(private readonly settings: IssuerSettings) {}
+
+  async keyFor(header: JWSHeaderParameters): Promise<KeyObject | undefined> {
+    const known = this.find(header);
+    if (known) {
+      if (!this.pending && performance.now() - this.fetchedAt > REFRESH_MS) this.refresh().catch(() => undefined);
+      return known;
+    }
+    try {
+      await this.refresh();
+    } catch (error) {
+      throw unavailable('ISSUER_UNAVAILABLE', "The keys of the token's issuer cannot be fetched.", error);
+    }
+    return this.find(header);
+  }
+
+  private find({ kid, alg = '' }: JWSHeaderParameters): KeyObject | undefined {
+    const type = alg.startsWith('ES') ? 'ec' : 'rsa';
+    const fitting = this.keys.filter((key) => key.key.asymmetricKeyType === type && (key.alg ?? alg) === alg);
+    if (kid !== undefined) return fitting.find((key) => key.kid === kid)?.key;
+    return fitting.length === 1 ? fitting[0]?.key : undefined;
+  }
+
+  private refresh(): Promise<void> {
+    this.pending ??= this.fetchKeys().finally(() => (this.pending = undefined));
+    return this.pending;
+  }
+
+  private async fetchKeys(): Promise<void> {
+    await sleep(Math.max(0, this.fetchedAt + MIN_FETCH_GAP_MS - performance.now()));
+    this.fetchedAt = performance.now();
+    try {
+      const { keys } = jwkSet.parse(await fetchJson(this.settings.jwkSetUri ?? (await this.discover())));
+      this.keys = keys.flatMap(signingKeyOf);
+    } catch (error) {
+      log.warn({ err: error, issuer: this.settings.issuer }, "an issuer's keys cannot be fetched");
+      throw error;
+    }
+  }
+
+  private async discover(): Promise<string> {
+    const { issuer } = this.settings;
+    const document = discoveryDocument.parse(
+      await fetchJson(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`),
+    );
+    if (document.issuer !== issuer) throw new Error(`The discovery document is that of ${document.issuer}.`);
+    return document.jwks_uri;
+  }
+}
+
+/** A key that is weak, symmetric, unknown in kind or not for signatures is passed over. */
+function signingKeyOf(given: z.output<typeof jwk>): SigningKey[] {
+  try {
+    const key = createPublicKey({ key: given as JsonWebKey, format: 'jwk' });
+    const strong = (key.asymmetricKeyDetails?.modulusLength ?? MIN_RSA_BITS) >= MIN_RSA_BITS;
+    return strong && (given.use ?? 'sig') === 'sig' ? [{ kid: given.kid, alg: given.alg, key }] : [];
+  } catch {
+    return [];
+  }
+}
+
+async function fetchJson(url: string): Promise<unknown> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_DOCUMENT_BYTES) throw new Error(`${url} is over ${MAX_DOCUMENT_BYTES} bytes.`);
+    chunks.push(chunk);
+  }
+  if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
+  return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+}

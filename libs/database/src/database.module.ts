@@ -1,0 +1,22 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { Readiness } from '@waypost/service';
+import { DatabaseSession } from './database-session.js';
+import { Database, type DatabaseDefinition } from './database.js';
+import type { DatasourceSettings } from './datasource-settings.js';
+
+@Module({})
+export class DatabaseModule {
+  /** With `session`, the service also gets a `DatabaseSession`. */
+  static forRoot(settings: DatasourceSettings, definition: DatabaseDefinition & { session?: boolean }): DynamicModule {
+    const providers = [
+      { provide: Database, useFactory: () => Database.open(settings, definition) },
+      {
+        provide: Readiness,
+        useFactory: (database: Database) => ({ check: () => database.check() }),
+        inject: [Database],
+      },
+      ...(definition.session ? [{ provide: DatabaseSession, useValue: new DatabaseSession(settings) }] : []),
+    ];
+    return { module: DatabaseModule, global: true, providers, exports: providers };
+  }
+}

@@ -1,0 +1,4 @@
+export { Database, statement, type Statement } from './database.js';
+export { DatabaseModule } from './database.module.js';
+export { DatabaseSession } from './database-session.js';
+export { datasourceSettings } from './datasource-settings.js';

@@ -1,0 +1,22 @@
+import { Problem, unavailable } from '@waypost/problems';
+import { DatabaseError } from 'pg';
+import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
+
+/**
+ * SQLSTATEs that say nothing about the request: connection, read-only standby, authorisation, missing database,
+ * deadlock, resources, lock or start-up state, operator intervention and I/O.
+ */
+const OUTAGE_STATE = /^(08|25006|25P03|28|3D000|40|53|55|57|58)/;
+const CONNECTION_MESSAGE = /connection|timeout|not queryable|after calling end|driver not connected/i;
+
+export function isOutage(error: unknown): boolean {
+  const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
+  if (cause instanceof DatabaseError) return OUTAGE_STATE.test(cause.code ?? '');
+  if (cause instanceof Problem || !(cause instanceof Error)) return false;
+  if (cause instanceof AggregateError || cause instanceof QueryRunnerAlreadyReleasedError) return true;
+  return 'syscall' in cause || CONNECTION_MESSAGE.test(cause.message);
+}
+
+export function asProblemIfOutage(error: unknown): unknown {
+  return isOutage(error) ? unavailable('DATABASE_UNAVAILABLE', 'The database is not available.', error) : error;
+}

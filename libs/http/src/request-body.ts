@@ -1,0 +1,65 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Problem } from '@waypost/problems';
+
+export interface BodyLimits {
+  maxBytes: number;
+  /** The longest silence. */
+  idleMs: number;
+  totalMs: number;
+}
+
+export function bodyTooLarge(maxBytes: number): Problem {
+  return new Problem(413, 'BODY_TOO_LARGE', `The body is over the limit of ${maxBytes} bytes.`);
+}
+
+/**
+ * The body, chunk by chunk. A client that expects `100 Continue` gets it when the first chunk is asked for, and
+ * giving up leaves the connection open, so that every refusal can still be sent.
+ */
+export async function* readBody(response: ServerResponse, limits: BodyLimits): AsyncGenerator<Buffer> {
+  const request = response.req;
+  const declared = Number(request.headers['content-length'] ?? NaN);
+  if (declared > limits.maxBytes) throw bodyTooLarge(limits.maxBytes);
+  if (request.headers.expect !== undefined && request.httpVersion === '1.1') response.writeContinue();
+
+  const deadline = performance.now() + limits.totalMs;
+  let size = 0;
+  while (size !== declared) {
+    const chunk = request.read() as Buffer | null;
+    if (performance.now() > deadline) throw tooSlow(`took longer than the limit of ${limits.totalMs / 1000} s`);
+    if (chunk) {
+      size += chunk.length;
+      if (size > limits.maxBytes) throw bodyTooLarge(limits.maxBytes);
+      yield chunk;
+    } else if (request.complete && Number.isNaN(declared) && !wasAborted(request)) {
+      return;
+    } else if (request.destroyed) {
+      throw new Problem(400, 'BODY_INCOMPLETE', 'The connection ended before the body was complete.');
+    } else {
+      await moreInput(request, limits.idleMs);
+    }
+  }
+}
+
+/** A request that is destroyed early gives no more of what it had buffered, even if all of it had arrived. */
+function wasAborted(request: IncomingMessage): boolean {
+  return request.destroyed && !request.readableEnded;
+}
+
+function moreInput(request: IncomingMessage, idleMs: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const settle = (error?: Problem): void => {
+      clearTimeout(timer);
+      request.off('readable', proceed).off('close', proceed);
+      if (error) reject(error);
+      else resolve();
+    };
+    const proceed = (): void => settle();
+    const timer = setTimeout(() => settle(tooSlow(`paused for longer than the limit of ${idleMs / 1000} s`)), idleMs);
+    request.on('readable', proceed).on('close', proceed);
+  });
+}
+
+function tooSlow(how: string): Problem {
+  return new Problem(408, 'REQUEST_TIMEOUT', `The body ${how}.`);
+}

@@ -1,0 +1,29 @@
+import { invalidRequest } from '@waypost/problems';
+import { z } from 'zod';
+
+/** Text from a JSON body that is not blank, and that PostgreSQL can hold and index. */
+export function requiredText(maxBytes: number): z.ZodString {
+  return z
+    .string({
+      error: (issue) => (issue.input === undefined || issue.input === null ? 'is required' : 'must be a string'),
+    })
+    .regex(/\S/, 'must not be blank')
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'holds a control character or half of a surrogate pair')
+    .refine((text) => Buffer.byteLength(text) <= maxBytes, `is over the limit of ${maxBytes} bytes`);
+}
+
+/** A count in a query, from 1 up. It has no upper bound here, since callers cap it. */
+export function wholeNumber(): z.ZodType<number, string> {
+  return z
+    .string()
+    .regex(/^0*[1-9]\d*$/, 'must be a whole number of 1 or more')
+    .transform(Number);
+}
+
+/** Parses a JSON body, or refuses it with the path of the first field that is wrong. */
+export function parseOrRefuse<Output>(schema: z.ZodType<Output>, body: unknown): Output {
+  const result = schema.safeParse(body);
+  if (result.success) return result.data;
+  const [{ path, message } = { path: [], message: 'is invalid' }] = result.error.issues;
+  throw invalidRequest(`${path.length > 0 ? `Field ${z.core.toDotPath(path)}` : 'The body'} ${message}.`);
+}

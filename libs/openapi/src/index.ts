@@ -1,0 +1,2 @@
+export { serveApiGroups, type ApiGroup } from './api-groups.js';
+export { ApiJson, ApiJsonBody, ApiProblems } from './api-responses.js';

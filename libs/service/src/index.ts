@@ -1,0 +1,7 @@
+export { BackgroundLoop } from './background-loop.js';
+export { Readiness } from './health.controller.js';
+export { log } from './log.js';
+export { requestIdOf, traceparentOf } from './request-identity.js';
+export { runService } from './run-service.js';
+export { jsonLimitSettings, limitSettings, serviceSettings, SETTINGS } from './service-settings.js';
+export { Shutdown } from './shutdown.js';

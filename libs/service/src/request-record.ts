@@ -1,0 +1,33 @@
+import type { ServerResponse } from 'node:http';
+import { Histogram } from 'prom-client';
+import { log } from './log.js';
+import { requestIdOf, traceparentOf } from './request-identity.js';
+
+const durations = new Histogram({
+  name: 'http_request_duration_seconds',
+  help: 'Time from the request head to the end of the answer.',
+  labelNames: ['method', 'route', 'status'],
+  buckets: [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 300],
+});
+
+/** Not a real status: nginx's way of recording that the client left before the answer was whole. */
+const CLIENT_LEFT = 499;
+const OPERATION_ROUTE = /^\/(health\/|metrics)/;
+
+/** Counts and logs a request that has ended. Labels come from the route table, never from the client. */
+export function recordRequest(response: ServerResponse, startedAt: number, quietReads: boolean): void {
+  const request: ServerResponse['req'] & { route?: { path: string }; originalUrl?: string } = response.req;
+  const milliseconds = performance.now() - startedAt;
+  const status = response.writableEnded || response.statusCode >= 400 ? response.statusCode : CLIENT_LEFT;
+  const route = request.route?.path ?? 'unmatched';
+  const method = request.route ? request.method : 'any';
+  durations.observe({ method, route, status }, milliseconds / 1000);
+
+  const routine = quietReads && request.method === 'GET' && (status < 400 || status === 404);
+  const traceparent = traceparentOf(request);
+  const level = (routine && !traceparent) || OPERATION_ROUTE.test(route) ? 'debug' : 'info';
+  if (!log.isLevelEnabled(level)) return;
+  const path = (request.originalUrl ?? request.url)?.split('?', 1)[0];
+  const entry = { requestId: requestIdOf(response), traceparent, method: request.method, path, status };
+  log[level]({ ...entry, ms: Math.round(milliseconds) }, 'request');
+}

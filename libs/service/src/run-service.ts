@@ -1,0 +1,86 @@
+import 'reflect-metadata';
+import type { Server } from 'node:http';
+import { Module, type DynamicModule, type INestApplication } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { InputLimits } from '@waypost/http';
+import { ProblemFilter } from '@waypost/problems';
+import { loadSettings, SettingsError } from '@waypost/settings';
+import { collectDefaultMetrics } from 'prom-client';
+import type { z } from 'zod';
+import { stopGracefully } from './graceful-stop.js';
+import { HealthController } from './health.controller.js';
+import { HttpAdapter, type HttpOptions } from './http-adapter.js';
+import { log, nestLogger } from './log.js';
+import { SETTINGS, type ServiceSettings } from './service-settings.js';
+import { Shutdown } from './shutdown.js';
+
+export interface ServiceDefinition<Settings> {
+  name: string;
+  settings: z.ZodType<Settings>;
+  modules: (settings: Settings) => NonNullable<DynamicModule['imports']>;
+  http: (settings: Settings) => HttpOptions & { inputLimits: InputLimits };
+  /** Runs before the routes are registered. */
+  prepare: (app: INestApplication, settings: Settings) => void;
+}
+
+@Module({ controllers: [HealthController] })
+class ServiceModule {}
+
+/** Starts a service, or ends the process with one line that says why not. `--check-settings` only validates. */
+export async function runService<Settings extends ServiceSettings>(
+  service: ServiceDefinition<Settings>,
+): Promise<void> {
+  try {
+    const settings = loadSettings(service.settings, process.env);
+    if (process.argv.includes('--check-settings')) console.log(`The settings of ${service.name} are valid.`);
+    else await start(service, settings);
+  } catch (error) {
+    console.error(`${service.name} cannot start: ${reasonOf(error)}`);
+    process.exit(1);
+  }
+}
+
+async function start<Settings extends ServiceSettings>(
+  service: ServiceDefinition<Settings>,
+  settings: Settings,
+): Promise<void> {
+  log.level = settings.log.level;
+  log.setBindings({ service: service.name });
+  // Without a handler, the first process of a container ignores these signals.
+  let stop = (): unknown => process.exit(0);
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop());
+
+  const shutdown = new Shutdown();
+  const httpOptions = service.http(settings);
+  const providers = [
+    { provide: SETTINGS, useValue: settings },
+    { provide: Shutdown, useValue: shutdown },
+    { provide: InputLimits, useValue: httpOptions.inputLimits },
+  ];
+  const root = {
+    module: ServiceModule,
+    global: true,
+    imports: service.modules(settings),
+    providers,
+    exports: providers,
+  };
+  const options = { logger: nestLogger, bodyParser: false, abortOnError: false };
+  const app = await NestFactory.create<INestApplication<Server>>(root, new HttpAdapter(httpOptions), options);
+  app.useGlobalFilters(new ProblemFilter());
+  service.prepare(app, settings);
+  collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
+
+  const { host, port, shutdownGrace } = settings.server;
+  await app.listen(port, host);
+  stop = () => stopGracefully(app, shutdown, shutdownGrace);
+  log.info({ host, port }, 'listening');
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof SettingsError) return error.message;
+  if (!(error instanceof Error)) return String(error);
+  if ('syscall' in error && (error.syscall === 'listen' || error.syscall === 'getaddrinfo')) {
+    return `svc.server.host and svc.server.port cannot be used (${error.message})`;
+  }
+  return error.stack ?? error.message;
+}
