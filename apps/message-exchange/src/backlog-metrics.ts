@@ -1,0 +1,29 @@
+import { Gauge } from 'prom-client';
+
+export interface Backlog {
+  size: number;
+  /** Of the oldest item, in seconds. */
+  age: number;
+}
+
+/** A scrape must not hang, or fail, with the database. */
+const PATIENCE_MS = 2000;
+
+/** Exposes `exchange_<name>_backlog` and its age, measured at each scrape. Both are NaN when that fails. */
+export function reportBacklog(name: string, help: string, measure: () => Promise<Backlog | undefined>): void {
+  let pending: Promise<Backlog | undefined> | undefined;
+  const gauge = (suffix: string, text: string, field: keyof Backlog): Gauge =>
+    new Gauge({
+      name: `exchange_${name}_backlog${suffix}`,
+      help: text,
+      async collect() {
+        pending ??= measure()
+          .catch(() => undefined)
+          .finally(() => (pending = undefined));
+        const patience = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS, undefined).unref());
+        this.set((await Promise.race([pending, patience]))?.[field] ?? NaN);
+      },
+    });
+  gauge('', `${help}.`, 'size');
+  gauge('_age_seconds', `${help}: the age of the oldest.`, 'age');
+}

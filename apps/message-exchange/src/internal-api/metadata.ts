@@ -1,0 +1,27 @@
+import metadataSchema from '@waypost/schema/mes-metadata-schema.json' with { type: 'json' };
+import { decodeText } from '@waypost/settings';
+import { Ajv } from 'ajv';
+import { z } from 'zod';
+
+const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+/]{3}=?)?$/;
+const followsSchema = new Ajv().compile(metadataSchema);
+
+/** The `mes-metadata` header, as the JSON text that it encodes. */
+export const metadata = z.string().transform((header, context) => {
+  const json = decodeText(Buffer.from(header, 'base64'));
+  const fault = BASE64.test(header) ? faultIn(json) : 'is not Base64';
+  if (fault) context.addIssue(fault);
+  return json;
+});
+
+function faultIn(json: string): string | undefined {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch {
+    return 'is not the Base64 of valid JSON';
+  }
+  if (followsSchema(value)) return undefined;
+  const [error] = followsSchema.errors ?? [];
+  return `must hold a JSON object with one or more strings (${error?.instancePath ? `${error.instancePath} ` : ''}${error?.message ?? ''})`;
+}

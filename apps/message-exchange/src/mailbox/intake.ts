@@ -1,0 +1,86 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Problem, unavailable } from '@waypost/problems';
+import { SETTINGS } from '@waypost/service';
+import type { Payload } from '../payloads/payload.js';
+import { PayloadsService } from '../payloads/payloads.service.js';
+import type { Settings } from '../settings.js';
+import type { TakenId } from './message.js';
+import { PartnerLimit } from './partner-limit.js';
+
+/** A payload on its way in. */
+export interface Upload {
+  chunks: AsyncGenerator<Buffer>;
+  /** Whether the client holds the payload back until it is told to go on. */
+  asksFirst: boolean;
+  declaredSize?: number;
+  declaredSha256?: string;
+}
+
+/** One place in a mailbox. */
+interface Destination {
+  direction: 'inbound' | 'outbound';
+  bpId: string;
+  insert: (payload: Payload) => Promise<boolean>;
+  findTaken: () => Promise<TakenId | undefined>;
+}
+
+/** The way in for both directions: payload first, then the row, and a verdict on an id that is already taken. */
+@Injectable()
+export class Intake {
+  private readonly limit: PartnerLimit;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly payloads: PayloadsService,
+  ) {
+    this.limit = new PartnerLimit(
+      settings.messageexchange.limits.maxUploadsPerPartner,
+      'TOO_MANY_UPLOADS',
+      'uploads for one partner',
+    );
+  }
+
+  /** Resolves once the message is durable, be it new or a repetition. */
+  async accept(upload: Upload, destination: Destination): Promise<void> {
+    const partner = `${destination.direction} ${destination.bpId}`;
+    this.limit.enter(partner);
+    try {
+      const taken = upload.asksFirst ? await destination.findTaken() : undefined;
+      if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
+      const payload = await this.payloads.receive(upload.chunks);
+      await this.checkDigest(payload, upload.declaredSha256);
+      // If this throws, the commit may still have happened, so the payload is left to the message or to the sweep.
+      if (!(await destination.insert(payload))) await this.settleTakenId(payload, destination);
+    } finally {
+      this.limit.leave(partner);
+    }
+  }
+
+  private async checkDigest({ sha256, key }: Payload, declared = sha256): Promise<void> {
+    if (sha256 === declared) return;
+    if (key) await this.payloads.discard(key);
+    throw digestMismatch('sha-256');
+  }
+
+  private async settleTakenId(payload: Payload, { bpId, findTaken }: Destination): Promise<void> {
+    const taken = await findTaken();
+    if (payload.key && payload.key !== taken?.key) await this.payloads.discard(payload.key);
+    if (!taken) throw unavailable('UPLOAD_OVERTAKEN', 'The upload was not stored in time. Send it again.');
+    refuseConflict(taken, bpId, payload);
+  }
+}
+
+export function digestMismatch(algorithm: string): Problem {
+  return new Problem(400, 'DIGEST_MISMATCH', `The ${algorithm} in header content-digest is not that of the body.`);
+}
+
+/** Another partner learns only that the id is taken: not by whom, with what, or whether it has expired. */
+function refuseConflict(taken: TakenId, bpId: string, { size = taken.size, sha256 = taken.sha256 }): void {
+  const own = taken.bpId === bpId;
+  if (own && !taken.available) {
+    throw new Problem(409, 'MESSAGE_EXPIRED', 'The message with this messageId has expired. Send it under a new id.');
+  }
+  if (!own || size !== taken.size || sha256 !== taken.sha256) {
+    throw new Problem(409, 'MESSAGE_CONFLICT', 'Another message already has this messageId.');
+  }
+}

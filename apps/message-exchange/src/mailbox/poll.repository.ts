@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { Database, statement, type Statement } from '@waypost/database';
+import { OUTBOUND_AVAILABLE } from './availability.js';
+import { Batcher } from './batcher.js';
+import type { ListedMessage } from './message.js';
+
+const FILTER_COLUMNS = {
+  topicName: 'topic_name',
+  groupId: 'group_id',
+  partnerTopic: 'partner_topic',
+  partnerExternalReference: 'partner_external_reference',
+};
+type Filter = keyof typeof FILTER_COLUMNS;
+const FILTERS = Object.keys(FILTER_COLUMNS) as Filter[];
+
+export interface Poll extends Partial<Record<Filter, string>> {
+  bpId: string;
+  lastMessageId?: string;
+  size: number;
+  /** Without it, an unknown cursor stands for the beginning. */
+  cursorMustExist?: boolean;
+}
+
+export const UNKNOWN_CURSOR = Symbol('unknown cursor');
+export type Page = ListedMessage[] | typeof UNKNOWN_CURSOR;
+type Row = { n: number } & (ListedMessage | { messageId: null });
+
+export const LISTED_COLUMNS = `
+  m.message_id AS "messageId", m.message_type AS "messageType", m.content_type AS "contentType", m.group_id AS "groupId",
+  m.partner_topic AS "partnerTopic", m.partner_external_reference AS "partnerExternalReference", m.metadata`;
+
+/** A shared statement gives each poll this many messages at most, so that a long page delays no neighbour. */
+const SHARED_PAGE = 32;
+
+/** Lists outbound messages. Concurrent polls with the same kinds of filter share one statement. */
+@Injectable()
+export class PollRepository {
+  private readonly byFilters = new Map<string, { sql: Statement<Row>; batcher: Batcher<Poll, Page> }>();
+
+  constructor(private readonly database: Database) {}
+
+  async list(poll: Poll): Promise<Page> {
+    const { sql, batcher } = this.forFilters(FILTERS.filter((filter) => poll[filter] !== undefined));
+    const page = await batcher.submit(poll);
+    if (page === UNKNOWN_CURSOR || page.length < SHARED_PAGE || poll.size <= SHARED_PAGE) return page;
+    return (await this.listAll(sql, [poll], poll.size))[0] ?? [];
+  }
+
+  private forFilters(filters: Filter[]): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {
+    let entry = this.byFilters.get(filters.join());
+    if (!entry) {
+      const sql = listStatement(filters);
+      entry = {
+        sql,
+        batcher: new Batcher((polls) => this.listAll(sql, polls, SHARED_PAGE), { maxItems: 256, concurrency: 2 }),
+      };
+      this.byFilters.set(filters.join(), entry);
+    }
+    return entry;
+  }
+
+  private async listAll(sql: Statement<Row>, polls: Poll[], limit: number): Promise<Page[]> {
+    const pages: Page[] = polls.map(() => []);
+    for (const row of await this.database.run(sql, [JSON.stringify(polls), limit])) {
+      const page = pages[row.n];
+      if (row.messageId === null) pages[row.n] = UNKNOWN_CURSOR;
+      else if (Array.isArray(page)) page.push(row);
+    }
+    return pages;
+  }
+}
+
+/** Gives no row for a poll that finds nothing, and one empty row for a poll whose cursor must exist and does not. */
+function listStatement(filters: Filter[]): Statement<Row> {
+  return statement(`
+    SELECT (poll.ordinality - 1)::int AS n, ${LISTED_COLUMNS}
+    FROM ROWS FROM (json_to_recordset($1) AS (
+      "bpId" text, "lastMessageId" uuid, size int, "cursorMustExist" boolean ${filters.map((name) => `, "${name}" text`).join('')}
+    )) WITH ORDINALITY AS poll
+    LEFT JOIN LATERAL (SELECT id, last_position FROM mailbox WHERE bp_id = poll."bpId" LIMIT 1) box ON true
+    LEFT JOIN LATERAL (
+      SELECT position FROM outbound_message WHERE mailbox_id = box.id AND message_id = poll."lastMessageId" LIMIT 1
+    ) cursor ON true
+    LEFT JOIN LATERAL (
+      SELECT * FROM outbound_message m
+      WHERE box.last_position > coalesce(cursor.position, 0)
+        AND (cursor.position IS NOT NULL OR poll."cursorMustExist" IS NOT TRUE)
+        AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${OUTBOUND_AVAILABLE}
+        ${filters.map((name) => `AND m.${FILTER_COLUMNS[name]} = poll."${name}"`).join(' ')}
+      ORDER BY m.position LIMIT least(poll.size, $2::int)
+    ) m ON true
+    WHERE m.message_id IS NOT NULL OR (poll."cursorMustExist" AND cursor.position IS NULL)
+    ORDER BY poll.ordinality, m.position`);
+}

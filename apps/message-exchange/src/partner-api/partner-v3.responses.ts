@@ -1,0 +1,34 @@
+import { bareMediaType, type ListedMessage, type OutboundMessage } from '../mailbox/message.js';
+import { notAcceptable } from '../transfer/downloads.js';
+import { XML } from '../transfer/media-types.js';
+
+const ELEMENTS = ['messageId', 'messageType', 'groupId', 'partnerTopic'] as const;
+const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+export const xmlListSchema = {
+  type: 'array',
+  xml: { name: 'messages', wrapped: true },
+  items: {
+    type: 'object',
+    xml: { name: 'message' },
+    required: ['messageId', 'messageType'],
+    properties: Object.fromEntries(ELEMENTS.map((name) => [name, { type: 'string' }])),
+  },
+};
+
+export function toXmlList(messages: ListedMessage[]): string {
+  const items = messages.map(
+    (message) => `<message>${ELEMENTS.map((name) => element(name, message[name])).join('')}</message>`,
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?><messages>${items.join('')}</messages>`;
+}
+
+function element(name: string, text: string | null): string {
+  return text ? `<${name}>${text.replace(/[&<>]/g, (character) => ESCAPES[character] ?? character)}</${name}>` : '';
+}
+
+export function onlyXml(message: OutboundMessage): OutboundMessage {
+  if (bareMediaType(message.contentType) !== XML)
+    throw notAcceptable(message, `version 3 of the API carries only ${XML}`);
+  return message;
+}

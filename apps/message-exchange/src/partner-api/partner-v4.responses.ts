@@ -1,0 +1,46 @@
+import { toHeaderValue } from '@waypost/http';
+import { z } from 'zod';
+import { bareMediaType, type ListedMessage } from '../mailbox/message.js';
+
+export const messageList = z.object({
+  messages: z.array(
+    z.object({
+      messageId: z.guid(),
+      messageType: z.string(),
+      groupId: z.string().optional(),
+      partnerTopic: z.string().optional(),
+      contentType: z.string(),
+      partnerExternalReference: z.string().optional(),
+      metadata: z.record(z.string(), z.string()).optional(),
+    }),
+  ),
+});
+
+export function toJsonList(listed: ListedMessage[]): string {
+  const messages = listed.map((message) => ({
+    messageId: message.messageId,
+    messageType: message.messageType,
+    groupId: message.groupId ?? undefined,
+    partnerTopic: message.partnerTopic ?? undefined,
+    contentType: bareMediaType(message.contentType),
+    partnerExternalReference: message.partnerExternalReference ?? undefined,
+    metadata: message.metadata === null ? undefined : (JSON.parse(message.metadata) as Record<string, string>),
+  }));
+  return JSON.stringify({ messages } satisfies z.input<typeof messageList>);
+}
+
+export const MESSAGE_HEADERS = ['message-id', 'partner-topic', 'partner-external-reference', 'mes-metadata'];
+
+export function headersOf({
+  messageId,
+  partnerTopic,
+  partnerExternalReference,
+  metadata,
+}: ListedMessage): Record<string, string> {
+  return {
+    'message-id': messageId,
+    ...(partnerTopic && { 'partner-topic': toHeaderValue(partnerTopic) }),
+    ...(partnerExternalReference && { 'partner-external-reference': toHeaderValue(partnerExternalReference) }),
+    ...(metadata && { 'mes-metadata': Buffer.from(metadata).toString('base64') }),
+  };
+}

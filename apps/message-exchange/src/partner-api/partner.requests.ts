@@ -1,0 +1,49 @@
+import { RequestShape, type InputOf } from '@waypost/http';
+import { z } from 'zod';
+import * as fields from '../transfer/fields.js';
+import { XML } from '../transfer/media-types.js';
+
+const only = (what: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(`Only messages ${what}.`);
+
+const filters = { topicName: only('published into this topic'), partnerTopic: only('with this partner topic') };
+const referenceFilter = { partnerExternalReference: only('with this reference') };
+const pollQuery = {
+  lastMessageId: fields.messageId.optional().describe('The cursor: only messages published after this one.'),
+  ...filters,
+  groupId: only('of this group'),
+  ...fields.sizeParameter,
+};
+const pollHeaders = { ...fields.bpIdHeader, ...fields.preferHeader };
+const cursorPath = { lastMessageId: fields.messageId.describe('The last message that was dealt with.') };
+
+export const v4 = {
+  upload: new RequestShape({
+    path: fields.messagePath,
+    headers: { ...fields.uploadHeaders, ...fields.referenceHeader },
+  }),
+  poll: new RequestShape({ query: { ...pollQuery, ...referenceFilter }, headers: pollHeaders }),
+  download: new RequestShape({
+    path: fields.messagePath,
+    headers: { ...fields.bpIdHeader, ...fields.downloadHeaders },
+  }),
+  next: new RequestShape({
+    path: cursorPath,
+    query: { ...filters, ...referenceFilter },
+    headers: { ...pollHeaders, ...fields.downloadHeaders },
+  }),
+};
+
+const xmlDownloadHeaders = { ...fields.downloadHeaders, accept: z.string().default(XML) };
+
+export const v3 = {
+  upload: new RequestShape({
+    path: fields.messagePath,
+    headers: { ...fields.uploadHeaders, 'content-type': z.string().default(XML) },
+  }),
+  poll: new RequestShape({ query: pollQuery, headers: pollHeaders }),
+  download: new RequestShape({ path: fields.messagePath, headers: { ...fields.bpIdHeader, ...xmlDownloadHeaders } }),
+  next: new RequestShape({ path: cursorPath, query: filters, headers: { ...pollHeaders, ...xmlDownloadHeaders } }),
+};
+
+/** What V3 reads is a subset of what V4 reads. */
+export type PartnerInput<Route extends keyof typeof v4> = InputOf<(typeof v4)[Route]>;

@@ -1,0 +1,109 @@
+import { Problem } from '@waypost/problems';
+import { SaxesParser } from 'saxes';
+
+export interface XmlLimits {
+  maxNesting: number;
+  /** The most characters in one tag, comment, instruction or DOCTYPE. */
+  maxTokenSize: number;
+}
+
+/** What saxes keeps private, and what has to be reached to keep its memory flat. Its version is pinned. */
+interface SaxesInternals {
+  state: number;
+  text: string;
+  entity: string;
+}
+
+const CDATA_STATES = new Set([20, 21, 22]);
+const TOKEN_ENDS = ['xmldecl', 'comment', 'processinginstruction', 'cdata'] as const;
+const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
+
+/** Checks XML text piece by piece. Entities are neither expanded nor fetched. Each piece must be within the token limit. */
+export class WellFormedness {
+  private readonly parser = new SaxesParser();
+  private readonly internals = this.parser as unknown as SaxesInternals;
+  private written = 0;
+  private lastTokenEnd = 0;
+  /** Of a token that has run past the end of a piece. */
+  private tokenStart?: number;
+  private depth = 0;
+  private openNames = 0;
+
+  constructor(private readonly limits: XmlLimits) {
+    const { parser } = this;
+    parser.on('error', ({ message }) => this.refuse(withoutLongNames(message.replace(/^\d+:\d+: |\.$/g, ''))));
+    for (const event of TOKEN_ENDS) parser.on(event, () => this.endToken());
+    parser.on('doctype', (doctype) => {
+      this.endToken();
+      this.allowEntitiesOf(doctype);
+    });
+    parser.on('opentag', (tag) => {
+      this.endToken();
+      tag.attributes = {};
+      this.openNames += tag.name.length;
+      if (++this.depth > limits.maxNesting)
+        this.refuse(`it nests deeper than the limit of ${limits.maxNesting} levels`);
+      this.checkSize(this.openNames);
+    });
+    parser.on('closetag', (tag) => {
+      this.endToken();
+      this.openNames -= tag.name.length;
+      this.depth--;
+    });
+  }
+
+  write(piece: string): void {
+    const offset = this.written;
+    this.parser.write(piece);
+    this.written += piece.length;
+    if (CDATA_STATES.has(this.internals.state)) {
+      this.internals.text = '';
+      this.tokenStart = undefined;
+      return;
+    }
+    // Text holds no `<`, so the first one after the last token starts the token that is still open.
+    const open = piece.indexOf('<', this.lastTokenEnd - offset);
+    if (open >= 0) this.tokenStart ??= offset + open;
+    this.checkSize(Math.max(this.written - (this.tokenStart ?? this.written), this.internals.entity.length));
+  }
+
+  end(): void {
+    this.parser.close();
+  }
+
+  /** `ahead` is for a fault in the character that would come next. */
+  refuse(reason: string, ahead = 0): never {
+    const { line, column } = this.parser;
+    throw new Problem(
+      400,
+      'INVALID_XML',
+      `The body is not well-formed XML at line ${line}, column ${Math.max(column + ahead, 1)}: ${reason}.`,
+    );
+  }
+
+  private endToken(): void {
+    this.lastTokenEnd = this.parser.position;
+    if (this.tokenStart !== undefined) this.checkSize(this.lastTokenEnd - this.tokenStart);
+    this.tokenStart = undefined;
+  }
+
+  private checkSize(characters: number): void {
+    const { maxTokenSize } = this.limits;
+    if (characters > maxTokenSize)
+      this.refuse(`a tag, comment or DOCTYPE is over the limit of ${maxTokenSize} characters`);
+  }
+
+  /** A DOCTYPE that refers to other files may declare any entity there. Each stands for nothing here. */
+  private allowEntitiesOf(doctype: string): void {
+    const declared = new Set(Array.from(doctype.matchAll(/<!ENTITY\s+([^\s%]+)/g), ([, name]) => name));
+    const refersOutside = /^\s*[^\s[]+\s+(SYSTEM|PUBLIC)\s|<!ENTITY\s+%/.test(doctype);
+    this.parser.ENTITIES = new Proxy(this.parser.ENTITIES, {
+      get: (known, name: string) =>
+        known[name] ?? (declared.has(name) || (refersOutside && NAME.test(name)) ? '' : undefined),
+    });
+  }
+}
+
+function withoutLongNames(message: string): string {
+  return message.length > 200 ? `${message.slice(0, 200)}...` : message;
+}

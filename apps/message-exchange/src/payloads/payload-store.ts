@@ -1,0 +1,19 @@
+/** From the first byte to the last, both included. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
+/** Takes one chunk, whose memory may be reused once the promise settles. */
+export type ChunkSink = (chunk: Buffer) => Promise<void>;
+
+/**
+ * Where large payloads live. A fault of the store is a 503 problem; what the chunks or the sink throw passes through.
+ */
+export interface PayloadStore {
+  /** Resolves when the payload is durable. If it rejects, `remove` clears what is left. */
+  write(name: string, chunks: AsyncIterable<Buffer>): Promise<void>;
+  read(name: string, range: ByteRange, sink: ChunkSink): Promise<void>;
+  /** Removes the payload, whole or partial, if there is one. */
+  remove(name: string): Promise<void>;
+}

@@ -1,0 +1,106 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { log, SETTINGS } from '@waypost/service';
+import type { Settings } from '../settings.js';
+import { FileStore } from './file-store.js';
+import { LoosePayloadRepository } from './loose-payload.repository.js';
+import type { ByteRange, ChunkSink, PayloadStore } from './payload-store.js';
+import type { Payload } from './payload.js';
+import { isStoreOutage, storeUnavailable } from './store-problems.js';
+
+/** Added to the longest upload, for the sync and the commit that follow it. */
+const ORPHAN_MARGIN_MS = 3_600_000;
+const SWEEP_BATCH = 100;
+
+/** Keeps small payloads for the message's row, and streams the others to a fresh key in S3 or in files. */
+@Injectable()
+export class PayloadsService implements OnModuleInit {
+  private readonly stores = new Map<string, PayloadStore>();
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly loose: LoosePayloadRepository,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    this.stores.set('file', new FileStore(join(resolve(this.settings.dataDir), 'payloads')));
+    const { s3 } = this.settings.messageexchange.storage;
+    // The S3 client is large, so it is loaded only where it is used.
+    if (s3) this.stores.set('s3', new (await import('./s3-store.js')).S3Store(s3));
+  }
+
+  /** The result stays loose, and is swept in the end, unless a message takes it. */
+  async receive(chunks: AsyncGenerator<Buffer>): Promise<Payload> {
+    const hash = createHash('sha256');
+    const head: Buffer[] = [];
+    let size = 0;
+    const measured = (chunk: Buffer): Buffer => {
+      hash.update(chunk);
+      size += chunk.length;
+      return chunk;
+    };
+    while (size <= this.settings.messageexchange.storage.maxInlineBytes) {
+      const next = await chunks.next();
+      if (next.done) return { size, sha256: hash.digest('hex'), bytes: Buffer.concat(head), key: null };
+      head.push(measured(next.value));
+    }
+
+    async function* whole(): AsyncGenerator<Buffer> {
+      yield* head.splice(0);
+      for await (const chunk of chunks) yield measured(chunk);
+    }
+    const key = await this.write(whole());
+    return { size, sha256: hash.digest('hex'), bytes: null, key };
+  }
+
+  async read({ bytes, key }: Payload, range: ByteRange, sink: ChunkSink): Promise<void> {
+    if (key === null) return sink(bytes?.subarray(range.start, range.end + 1) ?? Buffer.alloc(0));
+    const { store, name } = this.locate(key);
+    return store.read(name, range, sink);
+  }
+
+  /** Only for a payload that is known to belong to no message. What cannot be removed now is left to the sweep. */
+  async discard(key: string): Promise<void> {
+    try {
+      const { store, name } = this.locate(key);
+      await store.remove(name);
+      await this.loose.forget(key);
+    } catch (error) {
+      log.warn({ err: error, key }, 'a loose payload could not be removed yet');
+    }
+  }
+
+  /** Removes some of the loose payloads whose time has come, and tells whether more may be waiting. */
+  async sweep(): Promise<boolean> {
+    const keys = await this.loose.abandonDue(SWEEP_BATCH);
+    const queue = keys.values();
+    const work = async (): Promise<void> => {
+      for (const key of queue) await this.discard(key);
+    };
+    await Promise.all([work(), work(), work(), work()]);
+    return keys.length === SWEEP_BATCH;
+  }
+
+  private async write(chunks: AsyncIterable<Buffer>): Promise<string> {
+    const key = `${this.stores.has('s3') ? 's3' : 'file'}:${randomUUID()}`;
+    const { store, name } = this.locate(key);
+    await this.loose.add(key, this.settings.messageexchange.limits.maxUploadTime + ORPHAN_MARGIN_MS);
+    try {
+      await store.write(name, chunks);
+      return key;
+    } catch (error) {
+      // A store that has failed may still finish the write later, so its key stays listed for the sweep.
+      if (isStoreOutage(error)) store.remove(name).catch(() => undefined);
+      else await this.discard(key);
+      throw error;
+    }
+  }
+
+  private locate(key: string): { store: PayloadStore; name: string } {
+    const [kind = '', name = ''] = key.split(':');
+    const store = this.stores.get(kind);
+    if (!store) throw storeUnavailable(new Error(`This replica has no settings for the store of ${key}.`));
+    return { store, name };
+  }
+}

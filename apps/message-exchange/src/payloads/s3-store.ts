@@ -1,0 +1,91 @@
+import { Readable } from 'node:stream';
+import {
+  AbortMultipartUploadCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListMultipartUploadsCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
+import { Problem } from '@waypost/problems';
+import type { S3Settings } from '../settings.js';
+import type { ByteRange, ChunkSink, PayloadStore } from './payload-store.js';
+import { payloadMissing, storeFull, storeUnavailable } from './store-problems.js';
+
+/** The smallest part that S3 takes. An upload holds about two of them in memory. */
+const PART_BYTES = 5 * 1024 * 1024;
+
+export class S3Store implements PayloadStore {
+  private readonly client: S3Client;
+
+  constructor(private readonly settings: S3Settings) {
+    const { endpoint, region, forcePathStyle, accessKeyId, secretAccessKey, timeout } = settings;
+    // A slow download keeps its socket, so a pool of limited size would let slow partners starve the others.
+    const agent = { keepAlive: true, maxSockets: Infinity };
+    this.client = new S3Client({
+      endpoint,
+      region,
+      forcePathStyle: forcePathStyle ?? endpoint !== undefined,
+      credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : undefined,
+      maxAttempts: 2,
+      responseChecksumValidation: 'WHEN_REQUIRED',
+      requestHandler: {
+        connectionTimeout: timeout,
+        requestTimeout: timeout,
+        throwOnRequestTimeout: true,
+        httpAgent: agent,
+        httpsAgent: agent,
+      },
+    });
+  }
+
+  async write(name: string, chunks: AsyncIterable<Buffer>): Promise<void> {
+    const params = { ...this.locate(name), Body: Readable.from(chunks, { objectMode: false }) };
+    await onS3(new Upload({ client: this.client, params, partSize: PART_BYTES, queueSize: 1 }).done());
+  }
+
+  async read(name: string, { start, end }: ByteRange, sink: ChunkSink): Promise<void> {
+    const request = new GetObjectCommand({ ...this.locate(name), Range: `bytes=${start}-${end}` });
+    const { Body: body, ContentLength: length } = await onS3(this.client.send(request));
+    if (!(body instanceof Readable)) throw storeUnavailable(new Error('S3 answered without a body.'));
+    try {
+      if (length !== end + 1 - start)
+        throw payloadMissing(new Error(`The object ${name} is shorter than its message.`));
+      const chunks = body[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
+      for (let chunk = await this.next(chunks, body); chunk; chunk = await this.next(chunks, body)) await sink(chunk);
+    } finally {
+      body.destroy();
+    }
+  }
+
+  async remove(name: string): Promise<void> {
+    const object = this.locate(name);
+    const { Uploads = [] } = await onS3(
+      this.client.send(new ListMultipartUploadsCommand({ Bucket: object.Bucket, Prefix: object.Key })),
+    );
+    for (const { UploadId } of Uploads.filter(({ Key }) => Key === object.Key)) {
+      await onS3(this.client.send(new AbortMultipartUploadCommand({ ...object, UploadId })));
+    }
+    await onS3(this.client.send(new DeleteObjectCommand(object)));
+  }
+
+  /** The clock runs only while S3 is waited for, so that a slow reader is not taken for a stalled store. */
+  private async next(chunks: AsyncIterator<Buffer>, body: Readable): Promise<Buffer | undefined> {
+    const timer = setTimeout(() => body.destroy(new Error('S3 stopped sending.')), this.settings.timeout);
+    const result = await onS3(chunks.next()).finally(() => clearTimeout(timer));
+    return result.done ? undefined : result.value;
+  }
+
+  private locate(name: string): { Bucket: string; Key: string } {
+    return { Bucket: this.settings.bucket, Key: `${this.settings.prefix}${name}` };
+  }
+}
+
+function onS3<Result>(operation: Promise<Result>): Promise<Result> {
+  return operation.catch((error: unknown) => {
+    if (error instanceof Problem) throw error;
+    const name = error instanceof Error ? error.name : '';
+    if (name === 'NoSuchKey' || name === 'InvalidRange') throw payloadMissing(error);
+    throw /StorageFull|QuotaExceeded/.test(name) ? storeFull(error) : storeUnavailable(error);
+  });
+}

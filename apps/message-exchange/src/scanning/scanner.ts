@@ -1,0 +1,125 @@
+import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import type { ScanStatus } from '@waypost/kafka';
+import { Problem } from '@waypost/problems';
+import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
+import { Counter } from 'prom-client';
+import { reportBacklog } from '../backlog-metrics.js';
+import { Arrivals, FEED } from '../mailbox/arrivals.js';
+import type { ChunkSink } from '../payloads/payload-store.js';
+import { PayloadsService } from '../payloads/payloads.service.js';
+import { PAYLOAD_MISSING } from '../payloads/store-problems.js';
+import type { Settings } from '../settings.js';
+import { Clamd, ClamdUnreachable } from './clamd.js';
+import { verdictOf } from './scan-status.js';
+import { ScanRepository, type Claim } from './scan.repository.js';
+
+const MAX_FAILURES = 5;
+const HEARTBEAT_MS = 4000;
+const OUTAGE_DELAY_MS = 5000;
+
+const verdicts = new Counter({
+  name: 'exchange_scan_verdicts_total',
+  help: 'Verdicts of the malware scan.',
+  labelNames: ['status'],
+});
+
+/** Scans pending messages, several at a time, on every replica that has scanning on. */
+@Injectable()
+export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly settings: Settings['messageexchange']['malwarescan'];
+  private readonly clamd: Clamd;
+  private readonly loop = new BackgroundLoop('the malware scan', 1000, () => this.startScans());
+  private running = 0;
+  private clamdInDoubt = true;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly scans: ScanRepository,
+    private readonly payloads: PayloadsService,
+    private readonly arrivals: Arrivals,
+  ) {
+    this.settings = settings.messageexchange.malwarescan;
+    this.clamd = new Clamd(this.settings.clamd);
+    reportBacklog('scan', 'Messages that wait for their malware scan', () => scans.backlog());
+  }
+
+  wake(): void {
+    this.loop.wake();
+  }
+
+  onApplicationBootstrap(): void {
+    if (!this.settings.enabled) return;
+    this.arrivals.watch(FEED, () => this.wake());
+    this.loop.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  private async startScans(): Promise<boolean> {
+    if (this.running >= this.settings.concurrency) return false;
+    if (this.clamdInDoubt) await this.clamd.ping();
+    this.clamdInDoubt = false;
+    for (const claim of await this.scans.claimDue(this.settings.concurrency - this.running)) {
+      this.running++;
+      this.settle(claim)
+        .catch((error: unknown) =>
+          log.warn({ err: error, messageId: claim.messageId }, 'a scan was not recorded and will be repeated'),
+        )
+        .finally(() => {
+          this.running--;
+          this.wake();
+        });
+    }
+    return false;
+  }
+
+  private async settle(claim: Claim): Promise<void> {
+    let status: ScanStatus;
+    try {
+      status = await this.scan(claim);
+    } catch (error) {
+      this.clamdInDoubt = true;
+      log.warn({ err: error, messageId: claim.messageId }, 'a scan gave no verdict');
+      if (isOutage(error)) return this.scans.postpone(claim, OUTAGE_DELAY_MS, claim.failures);
+      // The pause varies, so that a file that crashes clamd does not take the same neighbours down each time.
+      const delayMs = 500 * 2 ** claim.failures * (1 + Math.random());
+      if (claim.failures + 1 < MAX_FAILURES) return this.scans.postpone(claim, delayMs, claim.failures + 1);
+      status = 'SCAN_FAILED';
+    }
+    if (!(await this.scans.decide(claim, status))) return;
+    verdicts.inc({ status });
+    this.arrivals.announce(FEED);
+  }
+
+  /** While it runs, the claim is renewed and clamd is asked whether it is still there. */
+  private async scan(claim: Claim): Promise<ScanStatus> {
+    const giveUp = new AbortController();
+    const limit = setTimeout(() => giveUp.abort(new Error('The scan took too long.')), this.settings.timeout);
+    const heartbeat = setInterval(() => {
+      this.scans.renew(claim).catch(() => undefined);
+      this.clamd.ping().catch((error: unknown) => giveUp.abort(error));
+    }, HEARTBEAT_MS);
+    try {
+      const read = (sink: ChunkSink): Promise<void> =>
+        this.payloads.read(claim, { start: 0, end: claim.size - 1 }, sink);
+      const reply = await this.clamd.scan(read, giveUp.signal);
+      const status = verdictOf(reply);
+      if (!status) throw new Error(`clamd answered: ${reply}`);
+      if (status !== 'NO_THREATS_FOUND')
+        log.warn({ messageId: claim.messageId, status, reply }, 'a message is blocked');
+      return status;
+    } catch (error) {
+      throw giveUp.signal.aborted && !isOutage(error) ? giveUp.signal.reason : error;
+    } finally {
+      clearTimeout(limit);
+      clearInterval(heartbeat);
+    }
+  }
+}
+
+/** What says nothing about the message does not count against it. */
+function isOutage(error: unknown): boolean {
+  return error instanceof ClamdUnreachable || (error instanceof Problem && error.code !== PAYLOAD_MISSING);
+}

@@ -1,0 +1,82 @@
+import { bearerSettings } from '@waypost/auth';
+import { datasourceSettings } from '@waypost/database';
+import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, topicName } from '@waypost/kafka';
+import { limitSettings, serviceSettings } from '@waypost/service';
+import { duration, flag, httpUrl, integer, port, section, text } from '@waypost/settings';
+import { z } from 'zod';
+
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+
+const mediaType = text()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+$/,
+    'must be a media type without wildcard or parameters, such as application/xml',
+  );
+
+const s3 = z
+  .object({
+    bucket: text().trim(),
+    endpoint: httpUrl().optional(),
+    region: text().trim().default('us-east-1'),
+    prefix: text().default('payloads/'),
+    forcePathStyle: flag().optional(),
+    accessKeyId: text().optional(),
+    secretAccessKey: text().optional(),
+    timeout: duration(3600).default(20_000),
+  })
+  .refine(({ accessKeyId, secretAccessKey }) => !accessKeyId === !secretAccessKey, {
+    path: ['secretAccessKey'],
+    error: 'and access-key-id go together',
+  });
+
+const malwarescan = section({
+  enabled: flag().default(false),
+  clamd: section({ host: text().trim().optional(), port: port().default(3310) }),
+  concurrency: integer(1, 64).default(4),
+  timeout: duration(3600).default(300_000),
+}).refine(({ enabled, clamd }) => !enabled || clamd.host, {
+  path: ['clamd', 'host'],
+  error: 'is required when scanning is enabled',
+});
+
+const messageexchange = section({
+  api: section({
+    mediaTypes: z.array(mediaType).min(1, 'must name a media type').default(['application/xml']),
+    maxRequestBodySizeInBytes: integer(1, 50_000_000_000).default(200_000_000),
+  }),
+  limits: section({
+    maxMetadataBytes: integer(64, 32_768).default(8192),
+    maxPollSize: integer(1, 100_000).default(10_000),
+    maxWait: duration(3600).default(60_000),
+    maxUploadsPerPartner: integer(1, 100_000).default(256),
+    maxWaitingPollsPerPartner: integer(1, 100_000).default(256),
+    maxUploadTime: duration(86_400).default(HOUR),
+    maxXmlTokenSize: integer(16_384, 100_000_000).default(10_000_000),
+  }),
+  retention: duration().default(14 * DAY),
+  cursorRetention: duration().default(400 * DAY),
+  sweepInterval: duration(86_400).default(10_000),
+  storage: section({ maxInlineBytes: integer(0, 1_048_576).default(65_536), s3: s3.optional() }),
+  kafka: section({
+    topic: section({
+      messageReceived: topicName().default(DEFAULT_RECEIVED_TOPIC),
+      messageSent: topicName().optional(),
+    }),
+  }),
+  malwarescan,
+});
+
+export const exchangeSettings = z.object({
+  ...serviceSettings,
+  datasource: datasourceSettings,
+  security: bearerSettings,
+  kafka: kafkaSettings,
+  limits: section(limitSettings),
+  messageexchange,
+});
+
+export type Settings = z.output<typeof exchangeSettings>;
+export type S3Settings = z.output<typeof s3>;

@@ -1,0 +1,128 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { Inject, Injectable } from '@nestjs/common';
+import { toHeaderValue } from '@waypost/http';
+import { Problem } from '@waypost/problems';
+import { SETTINGS } from '@waypost/service';
+import parseRange from 'range-parser';
+import { bareMediaType } from '../mailbox/message.js';
+import type { ByteRange } from '../payloads/payload-store.js';
+import type { Payload } from '../payloads/payload.js';
+import { PayloadsService } from '../payloads/payloads.service.js';
+import type { Settings } from '../settings.js';
+import { accepts } from './media-types.js';
+
+interface DownloadInput {
+  accept: string;
+  range?: string;
+  'if-range'?: string;
+  'if-none-match'?: string;
+}
+
+type Downloadable = Payload & { messageId: string; contentType: string };
+
+/** A payload is somebody else's content: no browser may run it as a page of this origin, and no cache may keep it. */
+const INERT = {
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'content-disposition': 'attachment',
+  'cache-control': 'no-store',
+};
+
+/** A large chunk gets more time than the idle limit, enough for a line of 1 kB/s. */
+const SLOWEST_BYTES_PER_MS = 1;
+
+class ClientGone extends Error {}
+
+/** Answers with a payload, or a range of it. */
+@Injectable()
+export class Downloads {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly payloads: PayloadsService,
+  ) {}
+
+  async send(
+    message: Downloadable,
+    input: DownloadInput,
+    response: ServerResponse,
+    own: OutgoingHttpHeaders = {},
+  ): Promise<void> {
+    if (!accepts(input.accept, message.contentType)) throw notAcceptable(message, 'header accept does not allow it');
+    const etag = `"${message.sha256}"`;
+    const known = input['if-none-match']?.split(',').map((tag) => tag.trim().replace(/^W\//, '')) ?? [];
+    if (known.includes(etag) || known.includes('*')) {
+      response.writeHead(304, { ...own, etag }).end();
+      return;
+    }
+
+    const part = (input['if-range'] ?? etag) === etag ? rangeOf(input.range, message.size) : undefined;
+    const range = part ?? { start: 0, end: message.size - 1 };
+    const writeHead = (): void => {
+      response.writeHead(part ? 206 : 200, {
+        ...own,
+        ...INERT,
+        ...(part && { 'content-range': `bytes ${part.start}-${part.end}/${message.size}` }),
+        'content-type': toHeaderValue(message.contentType),
+        'content-length': range.end + 1 - range.start,
+        'accept-ranges': 'bytes',
+        'repr-digest': `sha-256=:${Buffer.from(message.sha256, 'hex').toString('base64')}:`,
+        etag,
+      });
+    };
+    if (response.req.method === 'HEAD') writeHead();
+    else await this.stream(message, range, response, writeHead);
+    response.end();
+  }
+
+  /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
+  private async stream(
+    payload: Payload,
+    range: ByteRange,
+    response: ServerResponse,
+    writeHead: () => void,
+  ): Promise<void> {
+    try {
+      await this.payloads.read(payload, range, (chunk) => {
+        if (!response.headersSent) writeHead();
+        return write(response, chunk, this.settings.limits.bodyIdleTimeout);
+      });
+    } catch (error) {
+      if (!(error instanceof ClientGone)) throw error;
+      response.destroy();
+    }
+  }
+}
+
+/** It names the message, so that a client of `next` can step past it. */
+export function notAcceptable({ messageId, contentType }: Downloadable, why: string): Problem {
+  const detail = `The message is ${bareMediaType(contentType)}, and ${why}.`;
+  return new Problem(406, 'NOT_ACCEPTABLE', detail, { headers: { 'message-id': messageId } });
+}
+
+/** A malformed header, another unit or several ranges get the whole payload, as HTTP allows. */
+function rangeOf(header: string | undefined, size: number): ByteRange | undefined {
+  const suffix = /^bytes=-(\d+)$/i.exec(header ?? '')?.[1];
+  if (suffix !== undefined && size > 0 && Number(suffix) > size) return { start: 0, end: size - 1 };
+  if (header === undefined || !/^bytes=(\d+-\d*|-\d+)$/i.test(header)) return undefined;
+  const ranges = parseRange(size, header);
+  if (typeof ranges !== 'number') return ranges[0];
+  const detail = `Header range is outside the payload's ${size} bytes.`;
+  throw new Problem(416, 'RANGE_NOT_SATISFIABLE', detail, { headers: { 'content-range': `bytes */${size}` } });
+}
+
+/** Resolves once the socket has taken the chunk. A client that has gone, or reads nothing, is given up. */
+function write(response: ServerResponse, chunk: Buffer, idleMs: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const settle = (failed: unknown): void => {
+      clearTimeout(timer);
+      response.off('close', giveUp);
+      if (failed) reject(new ClientGone());
+      else resolve();
+    };
+    const giveUp = (): void => settle(true);
+    const timer = setTimeout(giveUp, Math.max(idleMs, chunk.length / SLOWEST_BYTES_PER_MS));
+    response.on('close', giveUp);
+    if (response.destroyed) giveUp();
+    else response.write(chunk, settle);
+  });
+}

@@ -1,0 +1,67 @@
+import type { ServerResponse } from 'node:http';
+import { Inject, Injectable } from '@nestjs/common';
+import { bodyTooLarge, headerText, readBody, type BodyLimits } from '@waypost/http';
+import { Problem } from '@waypost/problems';
+import { SETTINGS, traceparentOf } from '@waypost/service';
+import type { Upload } from '../mailbox/intake.js';
+import type { NewMessage } from '../mailbox/message.js';
+import type { Settings } from '../settings.js';
+import { checkedSha512, type Digests } from './content-digest.js';
+import { acceptedContentType } from './media-types.js';
+
+interface UploadInput {
+  messageId: string;
+  'bp-id': string;
+  'message-type': string;
+  'content-type': string;
+  'content-digest'?: Digests;
+  'partner-topic'?: string;
+  'partner-external-reference'?: string;
+}
+
+/** Turns a PUT into a message and its upload, refusing all that can be refused before the body is read. */
+@Injectable()
+export class Uploads {
+  private readonly limits: BodyLimits;
+  private readonly mediaTypes: string[];
+
+  constructor(@Inject(SETTINGS) { limits, messageexchange }: Settings) {
+    const maxBytes = messageexchange.api.maxRequestBodySizeInBytes;
+    this.limits = { maxBytes, idleMs: limits.bodyIdleTimeout, totalMs: messageexchange.limits.maxUploadTime };
+    this.mediaTypes = messageexchange.api.mediaTypes;
+  }
+
+  read(
+    input: UploadInput,
+    response: ServerResponse,
+    mediaTypes = this.mediaTypes,
+  ): { message: NewMessage; upload: Upload } {
+    const message = {
+      messageId: input.messageId,
+      bpId: input['bp-id'],
+      messageType: input['message-type'],
+      contentType: acceptedContentType(input['content-type'], mediaTypes),
+      partnerTopic: input['partner-topic'],
+      partnerExternalReference: input['partner-external-reference'],
+      traceparent: traceparentOf(response.req),
+    };
+    return { message, upload: this.uploadOf(response, input['content-digest'] ?? {}) };
+  }
+
+  private uploadOf(response: ServerResponse, digests: Digests): Upload {
+    const { headers } = response.req;
+    if (!/^(identity)?$/i.test(headerText(response.req, 'content-encoding') ?? '')) {
+      const detail = 'Header content-encoding must be identity, or left out.';
+      throw new Problem(415, 'UNSUPPORTED_CONTENT_ENCODING', detail, { headers: { 'accept-encoding': 'identity' } });
+    }
+    const declaredSize = headers['content-length'] === undefined ? undefined : Number(headers['content-length']);
+    if ((declaredSize ?? 0) > this.limits.maxBytes) throw bodyTooLarge(this.limits.maxBytes);
+    const body = readBody(response, this.limits);
+    return {
+      chunks: digests['sha-512'] ? checkedSha512(body, digests['sha-512']) : body,
+      asksFirst: headers.expect !== undefined,
+      declaredSize,
+      declaredSha256: digests['sha-256'],
+    };
+  }
+}

@@ -1,0 +1,57 @@
+import { ClientKafka } from '@nestjs/microservices';
+import kafkajs from 'kafkajs';
+import { lastValueFrom } from 'rxjs';
+import { clientConfig } from './client-config.js';
+import { toRecord, type CloudEvent, type KafkaRecord } from './cloud-event.js';
+import type { KafkaSettings } from './kafka-settings.js';
+
+/** Half of the 1 MB that a broker takes in one batch by default. */
+const MAX_BATCH_BYTES = 500_000;
+const HEADER_BYTES = 400;
+
+/** Sends events in order. It connects when first used, and afresh after a failure. */
+export class EventPublisher {
+  private readonly client: ClientKafka;
+  private readonly source: string;
+
+  constructor(settings: KafkaSettings, service: string) {
+    this.source = `/waypost/${service}`;
+    this.client = new ClientKafka({
+      client: clientConfig(settings, service),
+      postfixId: '',
+      producerOnlyMode: true,
+      // The partitioner of Java's client, so that a key lands where other producers put it.
+      producer: { createPartitioner: kafkajs.Partitioners.DefaultPartitioner, retry: { retries: 2 } },
+      send: { acks: -1, timeout: settings.timeout },
+    });
+  }
+
+  /** Resolves once every in-sync replica has the events. Call it again only then, or they could change places. */
+  async publish(topic: string, events: CloudEvent[]): Promise<void> {
+    try {
+      for (const messages of batchesOf(events.map((event) => toRecord(event, this.source)))) {
+        await lastValueFrom(this.client.emitBatch(topic, { messages }));
+      }
+    } catch (error) {
+      this.close().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+}
+
+function* batchesOf(records: KafkaRecord[]): Generator<KafkaRecord[]> {
+  let batch: KafkaRecord[] = [];
+  let bytes = 0;
+  for (const record of records) {
+    batch.push(record);
+    bytes += Buffer.byteLength(record.key + record.value) + HEADER_BYTES;
+    if (bytes < MAX_BATCH_BYTES) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}

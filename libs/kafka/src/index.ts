@@ -1,0 +1,4 @@
+export { type CloudEvent } from './cloud-event.js';
+export { EventPublisher } from './event-publisher.js';
+export { kafkaSettings, topicName } from './kafka-settings.js';
+export * from './message-events.js';
