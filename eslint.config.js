@@ -14,7 +14,11 @@ const boundaries = (libsForApps) => ({
       depConstraints: [
         { sourceTag: 'app', onlyDependOnLibsWithTags: libsForApps },
         { sourceTag: 'lib', onlyDependOnLibsWithTags: libsForApps },
-        { sourceTag: 'plain-lib', onlyDependOnLibsWithTags: ['plain-lib'], bannedExternalImports: ['@nestjs/*'] },
+        {
+          sourceTag: 'plain-lib',
+          onlyDependOnLibsWithTags: libsForApps.filter((tag) => tag !== 'lib'),
+          bannedExternalImports: ['@nestjs/*'],
+        },
         { sourceTag: 'dev-lib', onlyDependOnLibsWithTags: ['plain-lib', 'lib', 'dev-lib'] },
         { sourceTag: 'tool', onlyDependOnLibsWithTags: ['plain-lib', 'lib', 'dev-lib'] },
       ],

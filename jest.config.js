@@ -13,6 +13,7 @@ export default {
   transform: { '\\.ts$': '@swc/jest' },
   moduleNameMapper: { ...Object.fromEntries(aliases), '^(\\.{1,2}/.*)\\.js$': '$1' },
   reporters: ['default', '<rootDir>/tools/setup/totals-reporter.js'],
+  setupFilesAfterEnv: ['<rootDir>/libs/testing/src/stop-after-tests.ts'],
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1GB',

@@ -1,4 +1,5 @@
 import type { LoggerService } from '@nestjs/common';
+import { SettingsError } from '@waypost/settings';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 
 const MAX_UNWRITTEN_BYTES = 16_000_000;
@@ -21,6 +22,8 @@ function describeError(error: unknown): unknown {
 }
 
 function write(level: 'debug' | 'warn' | 'error', entry: unknown): void {
+  // Whoever starts the service reports this one, in a single line.
+  if (entry instanceof SettingsError) return;
   if (entry instanceof Error) log[level]({ err: entry }, entry.message);
   else log[level](entry);
 }

@@ -15,7 +15,7 @@ interface SaxesInternals {
 }
 
 const CDATA_STATES = new Set([20, 21, 22]);
-const TOKEN_ENDS = ['xmldecl', 'comment', 'processinginstruction', 'cdata'] as const;
+const TOKEN_ENDS = ['xmldecl', 'processinginstruction', 'cdata'] as const;
 const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
 
 /** Checks XML text piece by piece. Entities are neither expanded nor fetched. Each piece must be within the token limit. */
@@ -33,6 +33,8 @@ export class WellFormedness {
     const { parser } = this;
     parser.on('error', ({ message }) => this.refuse(withoutLongNames(message.replace(/^\d+:\d+: |\.$/g, ''))));
     for (const event of TOKEN_ENDS) parser.on(event, () => this.endToken());
+    // saxes reports a comment before it has read the closing `>`.
+    parser.on('comment', () => this.endToken(1));
     parser.on('doctype', (doctype) => {
       this.endToken();
       this.allowEntitiesOf(doctype);
@@ -81,8 +83,8 @@ export class WellFormedness {
     );
   }
 
-  private endToken(): void {
-    this.lastTokenEnd = this.parser.position;
+  private endToken(ahead = 0): void {
+    this.lastTokenEnd = this.parser.position + ahead;
     if (this.tokenStart !== undefined) this.checkSize(this.lastTokenEnd - this.tokenStart);
     this.tokenStart = undefined;
   }

@@ -1,0 +1,130 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync, truncateSync } from 'node:fs';
+import { eventually, has, openFilesOf, startProxy, startS3 } from '@waypost/testing';
+import { newIds, outcome, partnerOf, payloadFiles, sha256, startExchange } from './exchange.js';
+
+const exchange = await startExchange();
+const partner = partnerOf(exchange);
+
+describe.each([1000, 1_500_000])('a payload of %i bytes', (size) => {
+  const [id, payload] = [randomUUID(), randomBytes(size)];
+  const etag = `"${sha256(payload)}"`;
+  beforeAll(() => partner.publish(id, payload, { headers: { 'content-type': 'text/html' } }));
+
+  test('comes with its digest, and is never rendered as a page', async () => {
+    expect((await partner.download(id)).headers).toMatchObject({
+      etag,
+      'repr-digest': `sha-256=:${sha256(payload, 'base64')}:`,
+      'accept-ranges': 'bytes',
+      'x-content-type-options': 'nosniff',
+      'content-disposition': 'attachment',
+      'content-security-policy': expect.stringContaining('sandbox'),
+    });
+  });
+
+  test.each([
+    ['bytes=0-0', 0, 0],
+    ['bytes=700-', 700, size - 1],
+    ['bytes=-10', size - 10, size - 1],
+    ['bytes=-99999999', 0, size - 1],
+    ['bytes=5-99999999', 5, size - 1],
+  ])('%s gives that part', async (range, start, end) => {
+    const { status, headers, bytes } = await partner.download(id, { headers: { range, 'if-range': etag } });
+    expect([status, headers['content-range']]).toEqual([206, `bytes ${start}-${end}/${size}`]);
+    expect(sha256(bytes)).toBe(sha256(payload.subarray(start, end + 1)));
+  });
+
+  test.each([{ range: 'bytes=0-1,5-6' }, { range: 'lines=1-2' }, { range: 'bytes=5-', 'if-range': '"other"' }])(
+    '%j gives all of it',
+    async (headers) => {
+      const { status, bytes } = await partner.download(id, { headers });
+      expect([status, bytes.length]).toEqual([200, size]);
+    },
+  );
+
+  test('a range beyond it, its own ETag and HEAD give no payload', async () => {
+    const beyond = await partner.download(id, { headers: { range: `bytes=${size}-` } });
+    expect([beyond.status, beyond.headers['content-range']]).toEqual([416, `bytes */${size}`]);
+    expect((await partner.download(id, { headers: { 'if-none-match': `"x", W/${etag}` } })).status).toBe(304);
+    const head = await partner.download(id, { method: 'HEAD' });
+    expect([head.status, head.headers['content-length'], head.bytes.length]).toEqual([200, `${size}`, 0]);
+  });
+});
+
+test('a payload file that is cut short or gone is an outage, not a missing message', async () => {
+  const [id, before] = [randomUUID(), payloadFiles(exchange)];
+  await partner.publish(id, randomBytes(100_000));
+  const [file] = payloadFiles(exchange).filter((path) => !before.includes(path));
+  for (const damage of [() => truncateSync(file, 10), () => rmSync(file)]) {
+    damage();
+    expect(outcome(await partner.download(id))).toBe('503 PAYLOAD_MISSING');
+  }
+});
+
+async function breakOffDownloads(client) {
+  const id = randomUUID();
+  await client.publish(id, randomBytes(30_000_000));
+  for (let round = 0; round < 60; round++) {
+    const { request, answer } = client.beginDownload(id);
+    answer.catch(() => undefined);
+    request.end();
+    await once(request, round % 2 ? 'response' : 'finish');
+    request.destroy();
+  }
+  expect((await client.download(id)).bytes).toHaveLength(30_000_000);
+}
+
+const onLinux = process.platform === 'linux' ? test : test.skip;
+
+onLinux('downloads that the client breaks off leave no file or socket open', async () => {
+  const before = openFilesOf(exchange.program.pid).length;
+  await breakOffDownloads(partner);
+  await eventually('all is closed', () => !openFilesOf(exchange.program.pid).some((path) => path.includes('payloads')));
+  expect(openFilesOf(exchange.program.pid).length).toBeLessThan(before + 15);
+  expect(exchange.program.output).not.toMatch(/garbage collection|"level":"error"/);
+});
+
+(has('S3', 'minio') ? describe : describe.skip)('with S3 switched on', () => {
+  let s3, proxy, withS3, client;
+  beforeAll(async () => {
+    s3 = await startS3();
+    proxy = await startProxy(s3.settings.endpoint);
+    withS3 = await startExchange({
+      ...exchange.shared,
+      '.storage.s3': { ...s3.settings, endpoint: proxy.url, timeout: '2s' },
+    });
+    client = partnerOf(withS3, partner.bpId);
+  });
+
+  test('new payloads go to the bucket, and those in files stay readable', async () => {
+    const [[old, fresh], payload] = [newIds(2), randomBytes(200_000)];
+    await partner.publish(old, payload);
+    const files = payloadFiles(exchange);
+    await client.publish(fresh, payload);
+    for (const id of [old, fresh]) expect(sha256((await client.download(id)).bytes)).toBe(sha256(payload));
+    expect([payloadFiles(exchange), (await s3.keys()).length]).toEqual([files, 1]);
+    expect(outcome(await partner.download(fresh))).toBe('503 STORAGE_UNAVAILABLE');
+  });
+
+  test('downloads that the client breaks off leave no connection to it open', async () => {
+    await breakOffDownloads(client);
+    await expect(eventually('the connections are closed', () => proxy.connections() < 10, 10)).resolves.toBe(true);
+  });
+
+  test('while it hangs, large payloads get 503 and small ones pass, and it recovers', async () => {
+    const [[stored, late, small], payload] = [newIds(3), randomBytes(200_000)];
+    await client.publish(stored, payload);
+    s3.program.signal('SIGSTOP');
+    const answers = await Promise.all([
+      client.download(stored),
+      client.publish(late, payload),
+      client.publish(small, 'a'),
+    ]);
+    s3.program.signal('SIGCONT');
+    expect(answers.map(outcome)).toEqual(['503 STORAGE_UNAVAILABLE', '503 STORAGE_UNAVAILABLE', '201']);
+    expect([(await client.publish(late, payload)).status, (await client.download(late)).bytes.length]).toEqual([
+      201, 200_000,
+    ]);
+  });
+});

@@ -1,0 +1,84 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { begin, LocalService, newDatabase, send, TestIssuer } from '@waypost/testing';
+
+export const V4 = '/api/partner/v4/messages';
+export const V3 = '/api/partner/v3/messages';
+export const INTERNAL = '/api/internal/v3/messages';
+export const XML = 'application/xml';
+export const BINARY = 'application/octet-stream';
+export const UPLOAD = 'depot_@b2bmessagein_#write';
+export const COLLECT = 'depot_@b2bmessagein_#read';
+export const PUBLISH = 'depot_@b2bmessageout_#write';
+export const POLL = 'depot_@b2bmessageout_#read';
+
+export const [gateway, ownIssuer] = await Promise.all([TestIssuer.start(), TestIssuer.start()]);
+
+/** Settings have dotted names, and those that start with a dot are under `messageexchange`. */
+export async function prepareExchange(settings = {}, options = {}) {
+  const all = {
+    'security.oauth2.resourceserver.system-name': 'depot',
+    'security.oauth2.resourceserver.b2b-gateway.issuer': gateway.url,
+    'security.oauth2.resourceserver.authorization-server.issuer': ownIssuer.url,
+    '.api.media-types': [XML, BINARY, 'text/html'],
+    ...settings,
+    'datasource.url': settings['datasource.url'] ?? (await newDatabase()),
+  };
+  const named = Object.entries(all).map(([name, value]) => [name.replace(/^\./, 'messageexchange.'), value]);
+  const service = await LocalService.prepare('message-exchange', Object.fromEntries(named), options);
+  return Object.assign(service, {
+    databaseUrl: all['datasource.url'],
+    /** What another replica needs. */
+    shared: { 'datasource.url': all['datasource.url'], 'data-dir': service.dataDir },
+  });
+}
+
+export async function startExchange(settings = {}, options = {}) {
+  return (await prepareExchange(settings, options)).start();
+}
+
+/** Both sides of one partner's traffic. The last argument of each call overrides its headers, query or base path. */
+export function partnerOf(exchange, bpId = randomUUID()) {
+  const partner = { authorization: gateway.bearer({ bproles: { [bpId]: [UPLOAD, POLL] } }), 'bp-id': asHeader(bpId) };
+  const application = { authorization: ownIssuer.bearer({ userroles: [PUBLISH, COLLECT, UPLOAD] }) };
+  const described = { 'message-type': 'order', 'content-type': XML };
+  const target = (method, base, path, headers, given, query = {}) => [
+    `${exchange.url}${given.base ?? base}${path}`,
+    { method, ...given, query: { ...query, ...given.query }, headers: { ...headers, ...given.headers } },
+  ];
+  const upload = (id, given) => target('PUT', V4, `/${id}`, { ...partner, ...described }, given);
+  const download = (id, given) => target('GET', V4, `/${id}`, { ...partner, accept: '*/*' }, given);
+  const publisher = { ...application, ...described, 'bp-id': partner['bp-id'] };
+  return {
+    bpId,
+    upload: (id, body, given = {}) => send(...upload(id, { body, ...given })),
+    beginUpload: (id, given = {}) => begin(...upload(id, given)),
+    poll: (given = {}) => send(...target('GET', V4, '', partner, given)),
+    download: (id, given = {}) => send(...download(id, given)),
+    beginDownload: (id, given = {}) => begin(...download(id, given)),
+    next: (id, given = {}) => send(...download(`${id}/next`, given)),
+    publish: (id, body, given = {}) =>
+      send(...target('PUT', INTERNAL, `/${id}`, publisher, { body, ...given }, { topicName: 'news' })),
+    collect: (id, given = {}) => send(...target('GET', INTERNAL, `/${id}`, { ...application, accept: '*/*' }, given)),
+    feed: (given = {}) => send(...target('GET', INTERNAL, '', application, given, { bpId })),
+    rescan: (id, given = {}) => send(...target('POST', INTERNAL, `/${id}/scan`, application, given)),
+  };
+}
+
+export const asHeader = (text) => Buffer.from(text).toString('latin1');
+export const newIds = (count) => Array.from({ length: count }, () => randomUUID());
+export const idsIn = (answer) => answer.json.messages.map(({ messageId }) => messageId);
+export const sha256 = (bytes, encoding = 'hex') => createHash('sha256').update(bytes).digest(encoding);
+export const outcome = (answer) => [answer.status, answer.json?.code].filter(Boolean).join(' ');
+
+export function payloadFiles({ dataDir }) {
+  const folder = join(dataDir, 'payloads');
+  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+}
+
+export async function metric(exchange, name) {
+  const line = (await send(`${exchange.url}/metrics`)).text.split('\n').find((text) => text.startsWith(`${name} `));
+  return Number(line?.split(' ').at(-1));
+}

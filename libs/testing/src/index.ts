@@ -1,0 +1,21 @@
+export {
+  atStop,
+  eventually,
+  freePort,
+  LocalService,
+  Program,
+  scratchFolder,
+  stopAll,
+  WORKSPACE,
+} from '@waypost/local-stack';
+export { openBrowser } from './browser.js';
+export { startClamd, THREAT, type TestClamd } from './clamd.js';
+export { newDatabase, startOwnPostgres, sql } from './database.js';
+export { begin, send, type Answer, type Call } from './http.js';
+export { TestIssuer } from './issuer.js';
+export { parseEvent, startKafka, type TestKafka } from './kafka.js';
+export { has } from './optional-programs.js';
+export { megabytesOf, cpuSecondsOf, openFilesOf } from './process-usage.js';
+export { startS3, type TestS3 } from './s3.js';
+export { startProxy, type TestProxy } from './tcp-proxy.js';
+export { makeCertificate } from './tls.js';

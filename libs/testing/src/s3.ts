@@ -1,0 +1,45 @@
+import { randomBytes } from 'node:crypto';
+import { CreateBucketCommand, ListMultipartUploadsCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
+import { atStop, freePort, Program, scratchFolder } from '@waypost/local-stack';
+
+export interface TestS3 {
+  program: Program;
+  settings: { bucket: string; endpoint: string; region: string; accessKeyId: string; secretAccessKey: string };
+  /** The keys of all objects, and of the unfinished upload of `key`, since MinIO lists those by exact key only. */
+  keys: (key?: string) => Promise<string[]>;
+}
+
+/** MinIO, with one empty bucket. */
+export async function startS3(): Promise<TestS3> {
+  const address = `127.0.0.1:${await freePort()}`;
+  const credentials = { accessKeyId: 'waypost', secretAccessKey: randomBytes(12).toString('hex') };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: scratchFolder(),
+    MINIO_ROOT_USER: credentials.accessKeyId,
+    MINIO_ROOT_PASSWORD: credentials.secretAccessKey,
+    MINIO_UPDATE: 'off',
+    MINIO_BROWSER: 'off',
+  };
+  const program = new Program('MinIO', ['minio', 'server', scratchFolder(), '--address', address], {
+    env,
+    stopSignal: 'SIGKILL',
+  });
+  const settings = { bucket: 'messages', endpoint: `http://${address}`, region: 'us-east-1', ...credentials };
+  const client = new S3Client({
+    endpoint: settings.endpoint,
+    region: settings.region,
+    credentials,
+    forcePathStyle: true,
+  });
+  atStop(() => client.destroy());
+  const Bucket = settings.bucket;
+  await program.until(() => client.send(new CreateBucketCommand({ Bucket })).catch(() => undefined));
+
+  async function keys(key?: string): Promise<string[]> {
+    const { Contents = [] } = await client.send(new ListObjectsV2Command({ Bucket }));
+    const { Uploads = [] } = await client.send(new ListMultipartUploadsCommand({ Bucket, Prefix: key }));
+    return [...Contents, ...Uploads].map(({ Key = '' }) => Key);
+  }
+  return { program, settings, keys };
+}
