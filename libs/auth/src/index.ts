@@ -2,3 +2,6 @@ export { BearerAuthModule } from './bearer/bearer-auth.module.js';
 export { bearerSettings } from './bearer/bearer-settings.js';
 export { RequirePartnerRole, RequireToken, RequireUserRole } from './bearer/bearer.guard.js';
 export { Caller, callerOf } from './bearer/caller.js';
+export { BasicAuthModule } from './basic/basic-auth.module.js';
+export { RequireAccess } from './basic/basic.guard.js';
+export { userSettings } from './basic/users.js';

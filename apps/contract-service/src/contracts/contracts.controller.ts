@@ -1,0 +1,51 @@
+import type { ServerResponse } from 'node:http';
+import { Controller, Delete, Get, HttpCode, Inject, Put, Res } from '@nestjs/common';
+import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { RequireAccess } from '@waypost/auth';
+import { Input, parseOrRefuse, readJsonText } from '@waypost/http';
+import { ApiJson, ApiJsonBody } from '@waypost/openapi';
+import { SETTINGS } from '@waypost/service';
+import { ApiContractProblems } from '../api-problems.js';
+import type { Settings } from '../settings.js';
+import { contractList, requests, uploadBody, type ContractInput } from './contract.requests.js';
+import { ContractsService } from './contracts.service.js';
+
+@Controller('api/contracts')
+@ApiTags('Contracts')
+@ApiContractProblems()
+export class ContractsController {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly contracts: ContractsService,
+  ) {}
+
+  @Put(':appName/:appVersion')
+  @HttpCode(201)
+  @RequireAccess('upload')
+  @ApiOperation({ summary: "Upload the contracts of an app's version" })
+  @ApiJsonBody(uploadBody)
+  @ApiResponse({ status: 201, description: 'All of them are stored.' })
+  async uploadContracts(
+    @Input(requests.upload) input: ContractInput<'upload'>,
+    @Res({ passthrough: true }) response: ServerResponse,
+  ): Promise<void> {
+    const { value } = await readJsonText(response, this.settings.limits);
+    await this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts);
+  }
+
+  @Get()
+  @RequireAccess('read')
+  @ApiOperation({ summary: 'List all contracts, or those deployed in an environment' })
+  @ApiJson(200, 'The contracts.', contractList)
+  listContracts(@Input(requests.list) { env }: ContractInput<'list'>): Promise<object[]> {
+    return this.contracts.list(env);
+  }
+
+  @Delete(':appName/:appVersion')
+  @RequireAccess('write')
+  @ApiOperation({ summary: 'Delete one contract' })
+  @ApiResponse({ status: 200, description: 'There is no such contract any more.' })
+  deleteContract(@Input(requests.remove) input: ContractInput<'remove'>): Promise<void> {
+    return this.contracts.remove(input);
+  }
+}

@@ -1,0 +1,77 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@waypost/database';
+import type { EntityManager } from 'typeorm';
+import { CurrentDeploymentEntity } from '../deployments/deployment.entities.js';
+import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contract.entities.js';
+
+export type ResolvedContract = Omit<ContractEntity, 'appName' | 'appVersion'>;
+
+interface Upload {
+  appName: string;
+  appVersion: string;
+  transactionId?: string;
+}
+
+const LISTED = [
+  ...['appName', 'appVersion', 'messageType', 'messageTypeVersion', 'topic', 'role'],
+  ...['registryUrl', 'branch', 'commitHash', 'compatibilityMode', 'encryptionKeyId'],
+];
+
+/** Keeps a statement well below PostgreSQL's 65,535 parameters. */
+const ROWS_AT_ONCE = 1000;
+
+@Injectable()
+export class ContractsRepository {
+  constructor(private readonly database: Database) {}
+
+  /** Replaces the version's contracts, unless they came with the same transaction id. */
+  async save(
+    { appName, appVersion, transactionId }: Upload,
+    contracts: ResolvedContract[],
+    schemas: Map<string, string>,
+  ): Promise<void> {
+    const version = { appName, appVersion };
+    const now = (): string => 'clock_timestamp()';
+    await this.database.transaction(async (manager) => {
+      await insertMissing(manager, UploadEntity, [{ ...version, uploadedAt: now }]);
+      // Concurrent uploads of one version take turns from here on.
+      const earlier = await manager.findOneOrFail(UploadEntity, {
+        where: version,
+        lock: { mode: 'pessimistic_write' },
+      });
+      if (earlier.transactionId !== transactionId) await manager.delete(ContractEntity, version);
+      await manager.update(UploadEntity, version, { transactionId: transactionId ?? null, uploadedAt: now });
+      // In the order of their hashes, so that uploads that share new schemas cannot deadlock.
+      const stored = [...schemas.keys()].sort().map((hash) => ({ hash, content: schemas.get(hash) }));
+      await insertMissing(manager, StoredSchemaEntity, stored);
+      await insertMissing(
+        manager,
+        ContractEntity,
+        contracts.map((contract) => ({ ...contract, ...version })),
+      );
+    });
+  }
+
+  list(environment?: string): Promise<Record<string, string | null>[]> {
+    return this.database.use((manager) => {
+      const query = manager.createQueryBuilder(ContractEntity, 'c').select([]);
+      for (const field of LISTED) query.addSelect(`c.${field}`, field).addOrderBy(`c.${field}`);
+      if (environment === undefined) return query.getRawMany();
+      const deployed = 'd.appName = c.appName AND d.appVersion = c.appVersion AND d.environment = :environment';
+      return query.innerJoin(CurrentDeploymentEntity, 'd', deployed, { environment }).getRawMany();
+    });
+  }
+
+  async remove(
+    contract: Pick<ContractEntity, 'appName' | 'appVersion' | 'typeKey' | 'messageTypeVersion' | 'topic' | 'role'>,
+  ): Promise<void> {
+    await this.database.use((manager) => manager.delete(ContractEntity, contract));
+  }
+}
+
+async function insertMissing(manager: EntityManager, entity: new () => object, rows: object[]): Promise<void> {
+  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+    const some = rows.slice(start, start + ROWS_AT_ONCE);
+    await manager.createQueryBuilder().insert().into(entity).values(some).orIgnore().updateEntity(false).execute();
+  }
+}

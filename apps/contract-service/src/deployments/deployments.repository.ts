@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@waypost/database';
+import { CurrentDeploymentEntity, DeploymentEntity } from './deployment.entities.js';
+
+@Injectable()
+export class DeploymentsRepository {
+  constructor(private readonly database: Database) {}
+
+  /** The current row is written first: its lock puts the history in the same order. */
+  async record(deployment: CurrentDeploymentEntity): Promise<void> {
+    await this.database.transaction(async (manager) => {
+      await manager.upsert(CurrentDeploymentEntity, { ...deployment }, ['environment', 'appName']);
+      await manager.insert(DeploymentEntity, { ...deployment });
+    });
+  }
+
+  async undeploy(deployment: Omit<CurrentDeploymentEntity, 'appVersion'>): Promise<void> {
+    await this.database.use((manager) => manager.delete(CurrentDeploymentEntity, deployment));
+  }
+
+  async latest(count: number): Promise<Omit<DeploymentEntity, 'id'>[]> {
+    const deployments = await this.database.use((manager) =>
+      manager.find(DeploymentEntity, { order: { id: 'DESC' }, take: count }),
+    );
+    return deployments.map(({ appName, appVersion, environment, createdAt }) => ({
+      appName,
+      appVersion,
+      environment,
+      createdAt,
+    }));
+  }
+
+  current(): Promise<CurrentDeploymentEntity[]> {
+    return this.database.use((manager) =>
+      manager.find(CurrentDeploymentEntity, { order: { environment: 'ASC', appName: 'ASC' } }),
+    );
+  }
+}

@@ -1,0 +1,54 @@
+import { findIncompatibilities, type Incompatibility, type Schema } from '@waypost/avro';
+import { z } from 'zod';
+import type { Role } from '../names.js';
+
+export const interaction = z.object({
+  appName: z.string(),
+  appVersion: z.string(),
+  messageType: z.string(),
+  messageTypeVersion: z.string(),
+  topic: z.string(),
+  role: z.enum(['CONSUMER', 'PRODUCER']),
+});
+export type Interaction = z.output<typeof interaction>;
+
+export interface Contract extends Interaction {
+  typeKey: string;
+  registryUrl: string;
+  branch: string | null;
+  schemaHash: string;
+}
+
+export interface ContractWithSchema extends Contract {
+  schema: Schema;
+}
+
+export function interactionOf({
+  appName,
+  appVersion,
+  messageType,
+  messageTypeVersion,
+  topic,
+  role,
+}: Interaction): Interaction {
+  return { appName, appVersion, messageType, messageTypeVersion, topic, role };
+}
+
+/** An app can be its own counterpart: during a rolling update its two versions run side by side. */
+export function areCounterparts(one: Contract, other: Contract): boolean {
+  return one.role !== other.role && one.topic === other.topic && one.typeKey === other.typeKey;
+}
+
+/** Compares each pair of schemas once. It lives for one request, since verdicts are not kept. */
+export class Comparisons {
+  private readonly byReader = new Map<Schema, Map<Schema, Incompatibility[]>>();
+
+  /** What goes wrong between a contract and a counterpart that has `schema`. */
+  against(contract: { role: Role; schema: Schema }, schema: Schema): Incompatibility[] {
+    const [reader, writer] = contract.role === 'CONSUMER' ? [contract.schema, schema] : [schema, contract.schema];
+    const byWriter = this.byReader.get(reader) ?? new Map<Schema, Incompatibility[]>();
+    const found = byWriter.get(writer) ?? findIncompatibilities(reader, writer);
+    this.byReader.set(reader, byWriter.set(writer, found));
+    return found;
+  }
+}

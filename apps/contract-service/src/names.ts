@@ -1,0 +1,13 @@
+import { requiredText } from '@waypost/http';
+import { z } from 'zod';
+
+/** Short enough that two of them fit in one index entry. */
+export const name = requiredText(1024).trim();
+export const environment = requiredText(255)
+  .trim()
+  .toUpperCase()
+  .describe('In any letter case; it is stored in upper case.');
+export const role = name.toUpperCase().pipe(z.enum(['CONSUMER', 'PRODUCER'], 'must be CONSUMER or PRODUCER'));
+export type Role = z.output<typeof role>;
+
+export const appVersionPath = { appName: name, appVersion: name };

@@ -1,0 +1,108 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { log } from '@waypost/service';
+import { git, GitFailed } from './git.js';
+import { registryUnavailable } from './registry-faults.js';
+import type { Remote } from './remote.js';
+
+export interface TreeFile {
+  blob: string;
+  size: number;
+}
+
+/** Symbolic links and submodules have other modes, and so do not exist as far as a registry goes. */
+const REGULAR_FILE = /^100\d{3} blob ([\da-f]+) +(\d+)\t(.+)$/s;
+
+/** A bare copy of a registry. It is only a cache: when anything about it is wrong, it is made again. */
+export class Mirror {
+  private readonly folder: string;
+  /** One operation at a time, so that none meets a mirror that is being replaced. */
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly remote: Remote,
+    parent: string,
+    private readonly timeoutMs: number,
+  ) {
+    this.folder = join(parent, `${createHash('sha256').update(remote.url.remote).digest('hex').slice(0, 32)}.git`);
+  }
+
+  /** The full hash of a commit, given its beginning, or nothing if the registry has no such commit. */
+  findCommit(hash: string): Promise<string | undefined> {
+    return this.healing(() => this.fetchedCommit(hash));
+  }
+
+  /** The files under `descriptor/`, by path. */
+  listFiles(commit: string): Promise<Map<string, TreeFile>> {
+    return this.healing(async () => {
+      await this.fetchedCommit(commit);
+      const entries = String(await this.git(['ls-tree', '-r', '-l', '-z', commit, '--', 'descriptor'])).split('\0');
+      if (entries.some((entry) => /^[^\t]* BAD\t/.test(entry))) throw new GitFailed('A blob is missing.');
+      const files = entries.map((entry) => REGULAR_FILE.exec(entry)).filter((match) => match !== null);
+      return new Map(files.map(([, blob = '', size, path = '']) => [path, { blob, size: Number(size) }]));
+    });
+  }
+
+  readBlobs(blobs: string[]): Promise<Buffer[]> {
+    return this.healing(async () => {
+      const output = await this.git(['cat-file', '--batch'], `${blobs.join('\n')}\n`);
+      let offset = 0;
+      return blobs.map((blob) => {
+        const start = output.indexOf('\n', offset) + 1;
+        const size = Number(output.toString('latin1', offset, start).split(' ')[2]);
+        const content = Buffer.from(output.subarray(start, start + size));
+        offset = start + size + 1;
+        // git does not check this when it reads, and a verdict must never rest on damaged content.
+        if (createHash('sha1').update(`blob ${size}\0`).update(content).digest('hex') !== blob)
+          throw new GitFailed(`The blob ${blob} is damaged.`);
+        return content;
+      });
+    });
+  }
+
+  private async fetchedCommit(hash: string): Promise<string | undefined> {
+    const find = async (): Promise<string | undefined> => {
+      const [found = '', type] = String(await this.git(['cat-file', '--batch-check'], `${hash}^{commit}\n`)).split(' ');
+      // A branch may be named like a hash.
+      return type === 'commit' && found.startsWith(hash) ? found : undefined;
+    };
+    return (await find()) ?? this.remote.fetchInto(this.folder).then(find);
+  }
+
+  private healing<Result>(operation: () => Promise<Result>): Promise<Result> {
+    const attempt = async (): Promise<Result> => {
+      if (existsSync(this.folder)) {
+        try {
+          return await operation();
+        } catch (error) {
+          if (error instanceof GitFailed && error.timedOut) throw error;
+          log.warn({ err: error, registry: this.remote.url.remote }, 'the mirror is being made again');
+        }
+      }
+      await this.remake();
+      return operation();
+    };
+    const result = this.turn.then(attempt).catch((cause: unknown) => {
+      throw registryUnavailable(this.remote.url.remote, cause);
+    });
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  /** The old mirror stays until the new one is whole, since the fault may have been the server's. */
+  private async remake(): Promise<void> {
+    const fresh = `${this.folder}.new`;
+    await rm(fresh, { recursive: true, force: true });
+    await mkdir(fresh, { recursive: true });
+    await git(['init', '--quiet', '--bare', '--template=', fresh], { timeoutMs: this.timeoutMs });
+    await this.remote.fetchInto(fresh);
+    await rm(this.folder, { recursive: true, force: true });
+    await rename(fresh, this.folder);
+  }
+
+  private git(args: string[], input?: string): Promise<Buffer> {
+    return git(args, { timeoutMs: this.timeoutMs, environment: { GIT_DIR: this.folder }, input });
+  }
+}

@@ -1,0 +1,51 @@
+import { userSettings } from '@waypost/auth';
+import { datasourceSettings } from '@waypost/database';
+import { jsonLimitSettings, serviceSettings } from '@waypost/service';
+import { duration, httpUrl, integer, section, text } from '@waypost/settings';
+import { z } from 'zod';
+import { RegistryUrl } from './registry/registry-url.js';
+
+const registryUrl = text().transform((url, context) => {
+  const parsed = RegistryUrl.parse(url);
+  if (typeof parsed !== 'string') return parsed;
+  context.addIssue(parsed);
+  return z.NEVER;
+});
+
+const credentials = z
+  .object({
+    url: registryUrl,
+    username: text().optional(),
+    password: text().optional(),
+    caFile: text().optional(),
+    sshKeyFile: text().optional(),
+    knownHostsFile: text().optional(),
+  })
+  .refine(({ username, password }) => !username === !password, {
+    path: ['password'],
+    error: 'and username go together',
+  })
+  .refine(({ sshKeyFile, knownHostsFile }) => !sshKeyFile === !knownHostsFile, {
+    path: ['knownHostsFile'],
+    error: 'and ssh-key-file go together',
+  });
+
+export const contractSettings = z.object({
+  ...serviceSettings,
+  datasource: datasourceSettings,
+  limits: section(jsonLimitSettings),
+  messagecontract: section({
+    users: userSettings,
+    publicUrl: httpUrl().optional(),
+    registry: section({
+      allowedUrls: z.array(registryUrl).default([]),
+      credentials: z.array(credentials).default([]),
+      importPaths: z.array(text()).default([]),
+      gitTimeout: duration(3600).default(60_000),
+      maxFileBytes: integer(1024, 20_000_000).default(1_000_000),
+    }),
+  }),
+});
+
+export type Settings = z.output<typeof contractSettings>;
+export type RegistrySettings = Settings['messagecontract']['registry'];

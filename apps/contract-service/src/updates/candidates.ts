@@ -1,0 +1,46 @@
+import type { Incompatibility, Schema } from '@waypost/avro';
+import { Comparisons, type ContractWithSchema } from '../deployments/interaction.js';
+import type { Role } from '../names.js';
+import { RegistryFault } from '../registry/registry-faults.js';
+
+export const ROLLOUTS = ['any-order', 'consumers-first', 'producers-first', 'not-in-place'] as const;
+
+export interface Candidate {
+  version: string;
+  safe: boolean;
+  rollout: (typeof ROLLOUTS)[number];
+  /** The counterparts that it does not fit. */
+  conflicts: { contract: ContractWithSchema; incompatibilities: Incompatibility[] }[];
+  /** Why its schema cannot be read. */
+  problem?: string;
+}
+
+/** `counterparts` decide whether a version is safe; all that is `deployed` decides in which order it could be rolled out. */
+export function judgeCandidates(
+  versions: { version: string; schema: Schema | RegistryFault }[],
+  counterparts: ContractWithSchema[],
+  deployed: ContractWithSchema[],
+): Candidate[] {
+  const comparisons = new Comparisons();
+  const schemasOf = (role: Role): Schema[] => [
+    ...new Set(deployed.filter((contract) => contract.role === role).map(({ schema }) => schema)),
+  ];
+  const deployedSchemas = { PRODUCER: schemasOf('PRODUCER'), CONSUMER: schemasOf('CONSUMER') };
+
+  return versions.map(({ version, schema: candidate }) => {
+    if (candidate instanceof RegistryFault)
+      return { version, safe: false, rollout: 'not-in-place', conflicts: [], problem: candidate.message };
+    const fitsEvery = (role: Role): boolean =>
+      deployedSchemas[role].every((schema) => comparisons.against({ role, schema }, candidate).length === 0);
+    const rollout = rolloutOf(fitsEvery('PRODUCER'), fitsEvery('CONSUMER'));
+    const conflicts = counterparts
+      .map((contract) => ({ contract, incompatibilities: comparisons.against(contract, candidate) }))
+      .filter(({ incompatibilities }) => incompatibilities.length > 0);
+    return { version, safe: conflicts.length === 0, rollout, conflicts };
+  });
+}
+
+function rolloutOf(readsEveryProducer: boolean, everyConsumerReadsIt: boolean): Candidate['rollout'] {
+  if (readsEveryProducer) return everyConsumerReadsIt ? 'any-order' : 'consumers-first';
+  return everyConsumerReadsIt ? 'producers-first' : 'not-in-place';
+}

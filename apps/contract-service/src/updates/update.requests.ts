@@ -1,0 +1,34 @@
+import { RequestShape, type InputOf } from '@waypost/http';
+import { z } from 'zod';
+import { environment, name } from '../names.js';
+import { isSemanticVersion } from '../registry/descriptor.js';
+import type { UpdateQuery } from './updates.service.js';
+
+export const updateRequest = new RequestShape({
+  path: {
+    packageName: z
+      .string()
+      .regex(/^[\w.-]+:[_.-]*[A-Za-z\d][\w.-]*$/, 'must be a coordinate of the form <group>:<artifact>')
+      .describe('The coordinate of the message type, as `<group>:<artifact>`.'),
+  },
+  query: {
+    // A `+` that was not percent-encoded arrives as a space.
+    currentValue: z
+      .string()
+      .overwrite((version) => version.replace(/(?<=\S) (?=\S)/, '+'))
+      .refine(isSemanticVersion, 'must be a semantic version')
+      .describe('The version in use.'),
+    appName: name
+      .optional()
+      .describe("Compares with this app's counterparts only. Without it, with all that is deployed."),
+    environment: environment.default('PROD'),
+  },
+  keepEmpty: ['appName', 'environment'],
+});
+
+export type UpdateInput = InputOf<typeof updateRequest>;
+
+export function queryOf({ packageName, ...query }: UpdateInput): UpdateQuery {
+  const [group = '', messageType = ''] = packageName.split(':');
+  return { ...query, messageType, system: /\.messagetype\.([^.]+)$/i.exec(group)?.[1] };
+}

@@ -1,0 +1,15 @@
+import { Module } from '@nestjs/common';
+import { ContractsModule } from '../contracts/contracts.module.js';
+import { DeploymentsModule } from '../deployments/deployments.module.js';
+import { RegistryModule } from '../registry/registry.module.js';
+import { PresetsController } from './presets.controller.js';
+import { UpdatesController } from './updates.controller.js';
+import { UpdatesService } from './updates.service.js';
+
+@Module({
+  imports: [ContractsModule, DeploymentsModule, RegistryModule],
+  controllers: [UpdatesController, PresetsController],
+  providers: [UpdatesService],
+  exports: [UpdatesService],
+})
+export class UpdatesModule {}

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import semver from 'semver';
+import { StoredSchemas } from '../contracts/stored-schemas.js';
+import { LandscapeRepository, type Landscape } from '../deployments/landscape.repository.js';
+import { orderedVersions } from '../registry/descriptor.js';
+import { Registries } from '../registry/registries.js';
+import { RegistryFault } from '../registry/registry-faults.js';
+import { typeKeyOf } from '../registry/type-key.js';
+import { judgeCandidates, type Candidate } from './candidates.js';
+import { counterpartsIn, type FailClosed } from './counterparts.js';
+
+export interface UpdateQuery {
+  /** In any spelling that has the same letters and digits. */
+  messageType: string;
+  system?: string;
+  currentValue: string;
+  environment: string;
+  appName?: string;
+}
+
+export interface Evaluation extends Partial<FailClosed> {
+  commit?: string;
+  deployedContracts: number;
+  /** Oldest first. There are none when there is a `reason`. */
+  candidates: Candidate[];
+}
+
+export const AMBIGUOUS_SOURCE: FailClosed = {
+  reason: 'AMBIGUOUS_SOURCE',
+  detail: 'The deployed contracts of the message type name more than one registry or branch.',
+};
+
+/** The one evaluation behind the releases, their explanation and the console. */
+@Injectable()
+export class UpdatesService {
+  constructor(
+    private readonly landscapes: LandscapeRepository,
+    private readonly schemas: StoredSchemas,
+    private readonly registries: Registries,
+  ) {}
+
+  async evaluate(query: UpdateQuery): Promise<Evaluation> {
+    const landscape = await this.landscapes.of(query.environment, typeKeyOf(query.messageType));
+    const outcome = await this.judge(query, landscape).catch((error: unknown) => {
+      if (error instanceof RegistryFault) return { reason: error.reason, detail: error.message };
+      throw error;
+    });
+    return { deployedContracts: landscape.contracts.length, candidates: [], ...outcome };
+  }
+
+  private async judge(
+    query: UpdateQuery,
+    { contracts, presumed }: Landscape,
+  ): Promise<FailClosed | { commit: string; candidates: Candidate[] }> {
+    const deployed = await this.schemas.attachTo(contracts);
+    const counterparts = counterpartsIn({ contracts: deployed, presumed }, query.appName);
+    if ('reason' in counterparts) return counterparts;
+    const commit = await this.registries.atCommonBranch(deployed);
+    if (!commit) return AMBIGUOUS_SOURCE;
+
+    const descriptor = await commit.descriptor(query.messageType, query.system);
+    const newer = orderedVersions(descriptor).filter(({ version }) => semver.gt(version, query.currentValue));
+    return {
+      commit: commit.hash,
+      candidates: judgeCandidates(await commit.schemas(descriptor, newer), counterparts, deployed),
+    };
+  }
+}
