@@ -6,21 +6,23 @@ import ts from 'typescript-eslint';
 const tests = ['**/*.test.ts', '**/test/**/*.ts'];
 
 // Each project has one tag. No rule lets anything depend on an app.
-const boundaries = (libsForApps) => ({
+const LIBS = ['plain-lib', 'publishable', 'lib'];
+const boundaries = (forTests) => ({
   '@nx/enforce-module-boundaries': [
     'error',
     {
       allow: ['@waypost/schema/*'],
       depConstraints: [
-        { sourceTag: 'app', onlyDependOnLibsWithTags: libsForApps },
-        { sourceTag: 'lib', onlyDependOnLibsWithTags: libsForApps },
+        { sourceTag: 'app', onlyDependOnLibsWithTags: [...LIBS, ...forTests] },
+        { sourceTag: 'lib', onlyDependOnLibsWithTags: [...LIBS, ...forTests] },
+        { sourceTag: 'publishable', onlyDependOnLibsWithTags: ['publishable', ...forTests] },
         {
           sourceTag: 'plain-lib',
-          onlyDependOnLibsWithTags: libsForApps.filter((tag) => tag !== 'lib'),
+          onlyDependOnLibsWithTags: ['plain-lib', ...forTests],
           bannedExternalImports: ['@nestjs/*'],
         },
-        { sourceTag: 'dev-lib', onlyDependOnLibsWithTags: ['plain-lib', 'lib', 'dev-lib'] },
-        { sourceTag: 'tool', onlyDependOnLibsWithTags: ['plain-lib', 'lib', 'dev-lib'] },
+        { sourceTag: 'dev-lib', onlyDependOnLibsWithTags: [...LIBS, 'dev-lib'] },
+        { sourceTag: 'tool', onlyDependOnLibsWithTags: [...LIBS, 'dev-lib'] },
       ],
     },
   ],
@@ -29,13 +31,13 @@ const boundaries = (libsForApps) => ({
 export default defineConfig(
   { ignores: ['**/dist', '.nx', '.waypost', 'coverage'] },
   js.configs.recommended,
-  { plugins: { '@nx': nx }, rules: { eqeqeq: 'error', ...boundaries(['plain-lib', 'lib']) } },
+  { plugins: { '@nx': nx }, rules: { eqeqeq: 'error', ...boundaries([]) } },
   {
     files: ['**/*.js'],
     languageOptions: { globals: { console: 'readonly', process: 'readonly', URL: 'readonly' } },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.ts', '**/*.tsx'],
     ignores: tests,
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -47,5 +49,5 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  { files: tests, extends: [ts.configs.recommended], rules: boundaries(['plain-lib', 'lib', 'dev-lib']) },
+  { files: tests, extends: [ts.configs.recommended], rules: boundaries(['dev-lib']) },
 );

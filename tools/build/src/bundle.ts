@@ -13,10 +13,10 @@ const swc: Plugin = {
   },
 };
 
-/** Joins an entry point with the workspace's libs, and returns the npm packages that the result imports. */
-export async function bundle(entryPoint: string, outDir: string): Promise<Set<string>> {
+/** Joins entry points with the workspace's libs, and returns the npm packages that the result imports. */
+export async function bundle(entryPoints: string[], outDir: string): Promise<Set<string>> {
   const { metafile } = await build({
-    entryPoints: [entryPoint],
+    entryPoints,
     outdir: outDir,
     bundle: true,
     splitting: true,

@@ -1,11 +1,15 @@
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundle } from './bundle.js';
 import { writeManifest } from './manifest.js';
+
+const ENTRY_POINT = /^(main|.+\.worker)\.ts$/;
 
 const [projectRoot] = process.argv.slice(2);
 if (projectRoot === undefined) throw new Error('Name the folder of the project to build.');
 
 const outDir = join('dist', projectRoot);
+const source = join(projectRoot, 'src');
+const entryPoints = (await readdir(source)).filter((name) => ENTRY_POINT.test(name)).map((name) => join(source, name));
 await rm(outDir, { recursive: true, force: true });
-await writeManifest(projectRoot, outDir, await bundle(join(projectRoot, 'src/main.ts'), outDir));
+await writeManifest(projectRoot, outDir, await bundle(entryPoints, outDir));

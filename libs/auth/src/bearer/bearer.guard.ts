@@ -28,12 +28,24 @@ export function RequireToken(): MethodDecorator & ClassDecorator {
   return guarded(() => undefined);
 }
 
-/** A role in `userroles`, from the system's own issuer. With `bpId`, a missing `bp-id` header is refused first. */
-export function RequireUserRole(resource: string, permission: string, { bpId = false } = {}): MethodDecorator {
+interface UserRoleOptions {
+  /** Refuses a missing `bp-id` header first. */
+  bpId?: boolean;
+  /** The whole name of another role that will do. */
+  or?: string;
+}
+
+/** A role in `userroles`, from the system's own issuer. */
+export function RequireUserRole(
+  resource: string,
+  permission: string,
+  { bpId, or }: UserRoleOptions = {},
+): MethodDecorator {
   return guarded((caller, request) => {
     if (bpId) bpIdOf(request);
     const role = caller.roleName(resource, permission);
-    if (!caller.userRoles.includes(role)) throw forbidden(`The token lacks the user role ${role}.`);
+    if (!caller.userRoles.some((held) => held === role || held === or))
+      throw forbidden(`The token lacks the user role ${role}.`);
   });
 }
 

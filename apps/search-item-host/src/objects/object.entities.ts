@@ -1,0 +1,31 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+export interface ObjectKey {
+  originType: string;
+  originId: string;
+}
+
+/** What a version holds. Its names are those of the API. */
+export interface Content {
+  bp_id?: string;
+  tenant?: string;
+  reference?: Record<string, string>;
+  object: object;
+}
+
+@Entity('business_object')
+export class BusinessObjectEntity implements ObjectKey {
+  @PrimaryColumn('text', { name: 'origin_type' }) originType!: string;
+  @PrimaryColumn('text', { name: 'origin_id' }) originId!: string;
+  @Column('text', { name: 'current_version' }) currentVersion!: string;
+  @Column('boolean') deleted!: boolean;
+  @Column('timestamptz', { name: 'purge_at', nullable: true }) purgeAt!: Date | null;
+}
+
+@Entity('object_version')
+export class ObjectVersionEntity implements ObjectKey {
+  @PrimaryColumn('text', { name: 'origin_type' }) originType!: string;
+  @PrimaryColumn('text', { name: 'origin_id' }) originId!: string;
+  @PrimaryColumn('text') version!: string;
+  @Column('jsonb') content!: Content;
+}

@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import { Database, statement } from '@waypost/database';
+import { BusinessObjectEntity, ObjectVersionEntity, type Content, type ObjectKey } from './object.entities.js';
+
+export interface StoredVersion {
+  version: string;
+  created: Date;
+  modified: Date;
+  origin: Omit<Content, 'object'>;
+  /** JSON text. */
+  object: string;
+}
+
+const NOT_PURGED = '(o.purge_at IS NULL OR o.purge_at > now())';
+
+/** Without a version (`$3`) it gives the current one, unless the object is deleted. */
+const FIND = statement<StoredVersion>(`
+  SELECT v.version, o.created_at AS created, greatest(o.created_at, v.created_at) AS modified,
+    v.content - 'object' AS origin, (v.content -> 'object')::text AS object
+  FROM business_object o, LATERAL (
+    SELECT * FROM object_version WHERE origin_type = $1 AND origin_id = $2 AND version = coalesce($3, o.current_version) LIMIT 1
+  ) v
+  WHERE o.origin_type = $1 AND o.origin_id = $2 AND ($3::text IS NOT NULL OR NOT o.deleted) AND ${NOT_PURGED}`);
+
+const PURGE_DUE = statement<object>(`
+  DELETE FROM business_object WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM business_object WHERE purge_at <= now() ORDER BY purge_at LIMIT $1 FOR UPDATE SKIP LOCKED))
+  RETURNING 1`);
+
+interface AddOptions {
+  /** Whether the repetition of a version brings a deleted object back. */
+  restores: boolean;
+  purgeAfterMs?: number;
+}
+
+@Injectable()
+export class ObjectsRepository {
+  constructor(private readonly database: Database) {}
+
+  /** Makes a new version the current one. False if the version exists with other content. */
+  add(key: ObjectKey, version: string, content: Content, { restores, purgeAfterMs }: AddOptions): Promise<boolean> {
+    return this.database.transaction(async (manager) => {
+      // Creates the object, or locks it with an update that changes nothing, so that writes to it take turns.
+      const object = { ...key, currentVersion: version, deleted: false };
+      await manager
+        .createQueryBuilder()
+        .insert()
+        .into(BusinessObjectEntity)
+        .values(object)
+        .orUpdate(['origin_id'], ['origin_type', 'origin_id'])
+        .execute();
+
+      const json = JSON.stringify(content);
+      const versions = manager.createQueryBuilder(ObjectVersionEntity, 'v').where({ ...key, version });
+      const existing = await versions
+        .select('v.content = CAST(:json AS jsonb)', 'same')
+        .setParameters({ json })
+        .getRawOne<{ same: boolean }>();
+      if (existing) {
+        if (existing.same && restores)
+          await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
+        return existing.same;
+      }
+      const values = { ...key, version, content: (): string => 'CAST(:json AS jsonb)' };
+      await manager
+        .createQueryBuilder()
+        .insert()
+        .into(ObjectVersionEntity)
+        .values(values)
+        .setParameters({ json })
+        .execute();
+      const purgeAt = purgeAfterMs === undefined ? null : new Date(Date.now() + purgeAfterMs);
+      await manager.update(BusinessObjectEntity, key, { currentVersion: version, deleted: false, purgeAt });
+      return true;
+    });
+  }
+
+  async find({ originType, originId }: ObjectKey, version?: string): Promise<StoredVersion | undefined> {
+    return (await this.database.run(FIND, [originType, originId, version]))[0];
+  }
+
+  async listIds(originType: string, after: string, size: number): Promise<string[]> {
+    const objects = await this.database.use((manager) =>
+      manager
+        .createQueryBuilder(BusinessObjectEntity, 'o')
+        .where(`o.originType = :originType AND o.originId > :after AND NOT o.deleted AND ${NOT_PURGED}`, {
+          originType,
+          after,
+        })
+        .orderBy('o.originId')
+        .limit(size)
+        .getMany(),
+    );
+    return objects.map(({ originId }) => originId);
+  }
+
+  async markDeleted(key: ObjectKey): Promise<void> {
+    await this.database.use((manager) => manager.update(BusinessObjectEntity, key, { deleted: true }));
+  }
+
+  async purge(key: ObjectKey): Promise<void> {
+    await this.database.use((manager) => manager.delete(BusinessObjectEntity, key));
+  }
+
+  /** Returns how many it erased. */
+  async purgeDue(limit: number): Promise<number> {
+    return (await this.database.run(PURGE_DUE, [limit])).length;
+  }
+}

@@ -1,0 +1,46 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Problem } from '@waypost/problems';
+import { SETTINGS } from '@waypost/service';
+import type { z } from 'zod';
+import { RECEIVED_MESSAGE_TYPE } from '../index-types/index-type.js';
+import { IndexTypes } from '../index-types/index-types.js';
+import type { Settings } from '../settings.js';
+import type { Content } from './object.entities.js';
+import type { idPage, ObjectInput } from './object.requests.js';
+import { ObjectsRepository } from './objects.repository.js';
+
+@Injectable()
+export class ObjectsService {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly indexTypes: IndexTypes,
+    private readonly objects: ObjectsRepository,
+  ) {}
+
+  async write(
+    { type, id }: ObjectInput<'write'>,
+    { version, content }: { version: string; content: Content },
+  ): Promise<void> {
+    if (type === RECEIVED_MESSAGE_TYPE)
+      throw new Problem(400, 'READ_ONLY_TYPE', `Objects of the type ${type} come from events only.`);
+    if (await this.objects.add({ originType: this.known(type), originId: id }, version, content, { restores: true }))
+      return;
+    throw new Problem(409, 'VERSION_CONFLICT', 'The object already has this version, with other content.');
+  }
+
+  remove({ type, id, purge }: ObjectInput<'remove'>): Promise<void> {
+    const key = { originType: this.known(type), originId: id };
+    return purge ? this.objects.purge(key) : this.objects.markDeleted(key);
+  }
+
+  async list({ type, after = '', size }: ObjectInput<'list'>): Promise<z.output<typeof idPage>> {
+    const limit = Math.min(size, this.settings.searchitem.maxPageSize);
+    const ids = await this.objects.listIds(this.known(type), after, limit + 1);
+    return { ids: ids.slice(0, limit), next: ids.length > limit ? ids[limit - 1] : undefined };
+  }
+
+  private known(type: string): string {
+    if (this.indexTypes.find(type)) return type;
+    throw new Problem(400, 'UNKNOWN_INDEX_TYPE', `Path parameter type names ${type}, which is not a known index type.`);
+  }
+}

@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import {
+  SearchItemsException,
+  UnknownIndexTypeException,
+  UnsupportedIndexMajorVersionException,
+  type SearchItemRequest,
+  type SearchItemsProvider,
+} from '@waypost/search-item-api';
+import type { SearchItemContainer } from '@waypost/search-item-model';
+import { IndexTypes } from '../index-types/index-types.js';
+import { Projector } from '../index-types/projector.js';
+import { ObjectsRepository } from '../objects/objects.repository.js';
+
+/** Projects a stored version when it is asked for, so that a new index version needs no rewrite. */
+@Injectable()
+export class StoredSearchItems implements SearchItemsProvider {
+  constructor(
+    private readonly indexTypes: IndexTypes,
+    private readonly objects: ObjectsRepository,
+    private readonly projector: Projector,
+  ) {}
+
+  async findSearchItem({
+    indexType,
+    originId,
+    originVersion,
+    indexMajorVersion,
+  }: SearchItemRequest): Promise<SearchItemContainer | undefined> {
+    const type = this.indexTypes.find(indexType, indexMajorVersion);
+    if (!type) {
+      if (indexMajorVersion === undefined || !this.indexTypes.find(indexType))
+        throw new UnknownIndexTypeException(indexType);
+      throw new UnsupportedIndexMajorVersionException(indexType, indexMajorVersion);
+    }
+    const stored = await this.objects.find({ originType: indexType, originId }, originVersion);
+    if (!stored) return undefined;
+
+    const { version, created, modified, origin, object } = stored;
+    const projected = await this.projector.project({ fields: type.fields, object });
+    if ('fault' in projected) {
+      throw new SearchItemsException(
+        422,
+        'PROJECTION_FAILED',
+        `The object cannot be projected to ${indexType} ${type.majorVersion}: ${projected.fault}.`,
+      );
+    }
+    return {
+      indexMajorVersion: type.majorVersion,
+      indexMinorVersion: type.minorVersion,
+      searchItem: {
+        origin: { id: originId, version, created, modified, ...origin },
+        data: JSON.parse(projected.data) as object,
+      },
+    };
+  }
+}

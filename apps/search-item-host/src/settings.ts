@@ -1,0 +1,38 @@
+import { bearerSettings } from '@waypost/auth';
+import { datasourceSettings } from '@waypost/database';
+import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, topicName } from '@waypost/kafka';
+import { jsonLimitSettings, serviceSettings } from '@waypost/service';
+import { duration, integer, section, text } from '@waypost/settings';
+import { z } from 'zod';
+import { indexTypeSettings } from './index-types/index-type.js';
+
+export const hostSettings = z
+  .object({
+    ...serviceSettings,
+    datasource: datasourceSettings,
+    security: bearerSettings,
+    kafka: kafkaSettings,
+    limits: section(jsonLimitSettings),
+    // Named as in the exchange, so that one value can configure both.
+    messageexchange: section({
+      kafka: section({ topic: section({ messageReceived: topicName().default(DEFAULT_RECEIVED_TOPIC) }) }),
+    }),
+    searchitem: section({
+      indexTypes: indexTypeSettings,
+      projectionTimeout: duration(60).default(1000),
+      maxPageSize: integer(1, 100_000).default(10_000),
+      receivedMessages: section({
+        groupId: text().trim().default('search-item-host'),
+        retention: duration().default(14 * 86_400_000),
+      }),
+    }),
+  })
+  .refine(
+    ({ security }) => security.oauth2.resourceserver.authorizationServer ?? !security.oauth2.resourceserver.b2bGateway,
+    {
+      path: ['security', 'oauth2', 'resourceserver', 'authorizationServer', 'issuer'],
+      error: 'is required',
+    },
+  );
+
+export type Settings = z.output<typeof hostSettings>;

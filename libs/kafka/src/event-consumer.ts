@@ -1,0 +1,86 @@
+import { ServerKafka, type KafkaContext } from '@nestjs/microservices';
+import { BackgroundLoop } from '@waypost/service';
+import kafkajs from 'kafkajs';
+import { clientConfig } from './client-config.js';
+import type { KafkaSettings } from './kafka-settings.js';
+
+export interface ReceivedRecord {
+  /** Parsed, if it is JSON. */
+  value: unknown;
+  headers: Record<string, unknown>;
+  partition: number;
+  offset: string;
+}
+
+/**
+ * Consumes one topic from its beginning, in the background, for as long as the service runs. A record's offset is
+ * committed only after its handler has resolved; one whose handler throws comes again.
+ */
+export class EventConsumer {
+  private readonly loop = new BackgroundLoop('consuming events', 1000, () => this.keepRunning());
+  private server?: ServerKafka;
+  private crashed = false;
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly subscription: { topic: string; groupId: string },
+    private readonly handle: (record: ReceivedRecord) => Promise<void>,
+  ) {}
+
+  start(): void {
+    this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.loop.stop(), this.close()]);
+  }
+
+  private async keepRunning(): Promise<boolean> {
+    try {
+      if (!this.server) await this.connect();
+      if (this.crashed) throw new Error('The consumer has stopped, because the broker or its handler kept failing.');
+      return false;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  private connect(): Promise<void> {
+    const { topic, groupId } = this.subscription;
+    const server = new ServerKafka({
+      client: clientConfig(this.settings, groupId),
+      postfixId: '',
+      // kafkajs restarts after some faults only, so the loop does it after all of them.
+      consumer: {
+        groupId,
+        sessionTimeout: 20_000,
+        maxWaitTimeInMs: 1000,
+        retry: { retries: 2, restartOnFailure: () => Promise.resolve(false) },
+      },
+      producer: { createPartitioner: kafkajs.Partitioners.DefaultPartitioner },
+      subscribe: { fromBeginning: true },
+    });
+    const handler = (value: unknown, context: KafkaContext): Promise<void> => {
+      const { headers = {}, offset } = context.getMessage();
+      return this.handle({ value, headers, offset, partition: context.getPartition() });
+    };
+    server.addHandler(topic, handler, true);
+    this.server = server;
+    this.crashed = false;
+    server.status.subscribe((status: string) => {
+      if (status === 'crashed' && this.server === server) this.crashed = true;
+    });
+    return new Promise((resolve, reject) => {
+      server
+        .listen((error) => (error ? reject(new Error('The consumer cannot start.', { cause: error })) : resolve()))
+        .catch(reject);
+    });
+  }
+
+  private async close(): Promise<void> {
+    const { server } = this;
+    this.server = undefined;
+    await server?.close().catch(() => undefined);
+  }
+}

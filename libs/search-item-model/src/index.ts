@@ -1,0 +1,2 @@
+export type { SearchItem, SearchItemContainer, SearchItemOrigin } from './search-item.js';
+export { isSnakeCase } from './snake-case.js';
