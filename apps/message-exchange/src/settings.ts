@@ -52,6 +52,7 @@ const messageexchange = section({
     maxPollSize: integer(1, 100_000).default(10_000),
     maxWait: duration(3600).default(60_000),
     maxUploadsPerPartner: integer(1, 100_000).default(256),
+    maxDownloadsPerPartner: integer(1, 100_000).default(256),
     maxWaitingPollsPerPartner: integer(1, 100_000).default(256),
     maxUploadTime: duration(86_400).default(HOUR),
     maxXmlTokenSize: integer(16_384, 100_000_000).default(10_000_000),
@@ -65,6 +66,7 @@ const messageexchange = section({
       messageReceived: topicName().default(DEFAULT_RECEIVED_TOPIC),
       messageSent: topicName().optional(),
     }),
+    retireUnsetTopics: flag().default(false),
   }),
   malwarescan,
 });

@@ -39,6 +39,9 @@ test.each([
   ['Header mes-metadata must hold a JSON object with one or more strings (/a must be string)', metadata('{"a":null}')],
   ['Header mes-metadata must hold a JSON object', metadata('{}')],
   ['Header mes-metadata must hold a JSON object', metadata('"a"')],
+  ['Header mes-metadata holds a name twice', metadata('{"a":{"b":[1]},"a":"c"}')],
+  ['Header content-range is not allowed', { headers: { 'content-range': 'bytes 4-4/100' } }],
+  ['Header transfer-encoding must be chunked', { headers: { 'transfer-encoding': 'gzip, chunked' } }],
   ['Header content-digest must look like', { headers: { 'content-digest': 'sha-256=:YWJj:' } }],
 ])('a publish is refused: %s', async (detail, given) => {
   const answer = await partner.publish(randomUUID(), 'a', given);
@@ -64,6 +67,7 @@ test('values of the greatest length can be stored and indexed', async () => {
 test('what is not even a request gets a problem document', async () => {
   expect(outcome(await partner.poll({ base: `${V4}/%E0%A4%A` }))).toMatch(/^400 /);
   expect(outcome(await partner.poll({ headers: { cookie: 'x'.repeat(70_000) } }))).toBe('431 HEADERS_TOO_LARGE');
+  expect(outcome(await partner.poll({ headers: { expect: 'miracles' } }))).toBe('417 EXPECTATION_FAILED');
 });
 
 test('a content encoding is refused', async () => {
@@ -90,6 +94,13 @@ test.each([100, 200_000])('a wrong digest of %i bytes is refused', async (size) 
     const answer = await partner.upload(randomUUID(), randomBytes(size), { headers: { 'content-digest': digest } });
     expect(outcome(answer)).toBe('400 DIGEST_MISMATCH');
   }
+});
+
+test('a wrong digest in a trailer is refused', async () => {
+  const { request, answer } = partner.beginUpload(randomUUID(), CHUNKED);
+  request.addTrailers({ 'content-digest': `sha-256=:${sha256('other', 'base64')}:` });
+  request.end('a');
+  expect(outcome(await answer)).toBe('400 DIGEST_MISMATCH');
 });
 
 test('right digests are accepted, and unknown algorithms passed over', async () => {

@@ -1,8 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync, truncateSync } from 'node:fs';
+import { connect } from 'node:net';
 import { eventually, has, openFilesOf, startProxy, startS3 } from '@waypost/testing';
-import { newIds, outcome, partnerOf, payloadFiles, sha256, startExchange } from './exchange.js';
+import { gateway, newIds, outcome, partnerOf, payloadFiles, POLL, sha256, startExchange, V4 } from './exchange.js';
 
 const exchange = await startExchange();
 const partner = partnerOf(exchange);
@@ -58,7 +59,8 @@ test('a payload file that is cut short or gone is an outage, not a missing messa
   const [file] = payloadFiles(exchange).filter((path) => !before.includes(path));
   for (const damage of [() => truncateSync(file, 10), () => rmSync(file)]) {
     damage();
-    expect(outcome(await partner.download(id))).toBe('503 PAYLOAD_MISSING');
+    const answer = await partner.download(id);
+    expect([outcome(answer), answer.headers['message-id']]).toEqual(['503 PAYLOAD_MISSING', id]);
   }
 });
 
@@ -83,6 +85,26 @@ onLinux('downloads that the client breaks off leave no file or socket open', asy
   await eventually('all is closed', () => !openFilesOf(exchange.program.pid).some((path) => path.includes('payloads')));
   expect(openFilesOf(exchange.program.pid).length).toBeLessThan(before + 15);
   expect(exchange.program.output).not.toMatch(/garbage collection|"level":"error"/);
+});
+
+onLinux('pipelined downloads count against their partner, and end with a client that reads nothing', async () => {
+  const strict = await startExchange({ '.limits.max-downloads-per-partner': 5, 'limits.body-idle-timeout': '3s' });
+  const [client, id] = [partnerOf(strict), randomUUID()];
+  await client.publish(id, randomBytes(30_000_000));
+  const openPayloads = () => openFilesOf(strict.program.pid).filter((path) => path.includes('payloads')).length;
+  const headers = `host: a\r\naccept: */*\r\nbp-id: ${client.bpId}\r\nauthorization: ${gateway.bearer({ bproles: { [client.bpId]: [POLL] } })}`;
+  const socket = connect(new URL(strict.url).port, '127.0.0.1').on('error', () => undefined);
+  socket.pause().write(`GET ${V4}/${id} HTTP/1.1\r\n${headers}\r\n\r\n`.repeat(5));
+  await eventually('all are under way', () => openPayloads() === 5);
+  expect(outcome(await client.download(id))).toBe('429 TOO_MANY_DOWNLOADS');
+  await eventually('all are given up', () => openPayloads() === 0);
+  socket.destroy();
+});
+
+test('next does not take a new message with the same content for the last one', async () => {
+  const [first, second] = newIds(2);
+  for (const id of [first, second]) await partner.publish(id, 'same');
+  expect((await partner.next(first, { headers: { 'if-none-match': `"${sha256('same')}"` } })).text).toBe('same');
 });
 
 (has('S3', 'minio') ? describe : describe.skip)('with S3 switched on', () => {

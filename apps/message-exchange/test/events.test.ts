@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { eventually, has, makeCertificate, send, sql, startKafka } from '@waypost/testing';
+import { eventually, freePort, has, makeCertificate, send, sql, startKafka } from '@waypost/testing';
 import { idsIn, metric, newIds, partnerOf, sha256, startExchange, XML } from './exchange.js';
 import { startSecuredBroker } from './secured-broker.js';
 
@@ -89,6 +89,8 @@ const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
     await first.program.stop('SIGKILL');
     await upload();
     expect(await ids('received', 500)).toEqual(idsIn(await partner.feed()));
+    await Promise.all(newIds(50).map((id) => partner.publish(id, 'a')));
+    expect(await ids('sent', 50)).toEqual(idsIn(await partner.poll()));
   });
 
   test('an event that is delivered again has the same id', async () => {
@@ -117,7 +119,8 @@ const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
     const [partner, elsewhere] = [partnerOf(exchange, bpId), partnerOf(sweeping, bpId)];
     kafka.mock.signal('SIGSTOP');
     expect([(await partner.upload(id, 'a')).status, (await partner.publish(id, 'b')).status]).toEqual([201, 201]);
-    await elsewhere.publish(marker, 'has no event');
+    await elsewhere.publish(marker, 'its event counts as relayed');
+    await sql(exchange.databaseUrl, 'UPDATE outbound_message SET event_order = NULL WHERE message_id = $1', [marker]);
     for (const table of ['inbound_message', 'outbound_message'])
       await sql(exchange.databaseUrl, `UPDATE ${table} SET expires_at = now()`);
     await eventually(
@@ -134,7 +137,7 @@ const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
     expect(await metric(exchange, 'exchange_sent_event_backlog_age_seconds')).toBeGreaterThan(0);
 
     kafka.mock.signal('SIGCONT');
-    expect([await ids('received', 1), await ids('sent', 1)]).toEqual([[id], [id]]);
+    expect([await ids('received', 1), (await ids('sent', 1))[0]]).toEqual([[id], id]);
     await eventually('the outbound message has expired', async () => (await elsewhere.download(id)).status === 404);
     await eventually(
       'the event is acknowledged',
@@ -160,4 +163,15 @@ const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
       expect([await ids('received', 1), [...secured.logins]]).toEqual([[id], ['\0relay\0pass:word']]);
     },
   );
+});
+
+test('events are waited for after the broker is taken out of the settings, until it is retired', async () => {
+  const before = await startExchange({ 'kafka.bootstrap-servers': [`127.0.0.1:${await freePort()}`] });
+  await before.program.stop();
+  const [partner, id] = [partnerOf(await startExchange(before.shared)), randomUUID()];
+  await partner.upload(id, 'a');
+  await sql(before.databaseUrl, 'UPDATE inbound_message SET expires_at = now()');
+  expect((await partner.collect(id)).status).toBe(200);
+  await startExchange({ ...before.shared, '.kafka.retire-unset-topics': true });
+  expect((await partner.collect(id)).status).toBe(404);
 });

@@ -11,6 +11,7 @@ import {
   payloadFiles,
   sha256,
   startExchange,
+  V3,
   V4,
   XML,
 } from './exchange.js';
@@ -197,6 +198,17 @@ describe('a mailbox of 60 messages', () => {
     expect((await partner.download(`${ids[1]}/next/`)).text).toBe('2');
     expect(idsIn(await partner.poll({ base: `${V4}?size=1&partnerTopic=%FC4` }))).toEqual([ids[4]]);
   });
+});
+
+test('a long list comes whole and in order, in both formats', async () => {
+  const partner = partnerOf(await startExchange());
+  for (let round = 0; round < 12; round++) await Promise.all(newIds(100).map((id) => partner.publish(id, 'a')));
+  const paged = [];
+  while (paged.length < 1200)
+    paged.push(...idsIn(await partner.poll({ query: { size: 30, lastMessageId: paged.at(-1) } })));
+  for (const size of [undefined, 532, 1032, 5000])
+    expect(idsIn(await partner.poll({ query: { size } }))).toEqual(paged.slice(0, size ?? 1000));
+  expect((await partner.poll({ base: V3 })).text.match(/[\da-f-]{36}/g)).toEqual(paged.slice(0, 1000));
 });
 
 test('the feed lists inbound messages in order, by cursor and filter', async () => {

@@ -1,6 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { renameSync } from 'node:fs';
-import { eventually, freePort, has, sql, startClamd, THREAT } from '@waypost/testing';
+import { createServer } from 'node:http';
+import { atStop, eventually, freePort, has, sql, startClamd, THREAT } from '@waypost/testing';
 import { idsIn, metric, newIds, outcome, partnerOf, payloadFiles, startExchange } from './exchange.js';
 
 const scanningBy = (clamd, more = {}) =>
@@ -84,13 +86,41 @@ const announced = (partner, count) =>
     expect((await announced(partner, 3)).at(-1)).toEqual([stuck, 'NO_THREATS_FOUND']);
   });
 
-  test('a replica with scanning off never releases a threat', async () => {
+  test('a stalled store does not hold up the scan of small messages', async () => {
+    const stalled = createServer(
+      (request, response) => request.method === 'PUT' && request.resume().on('end', () => response.end()),
+    );
+    await once(stalled.listen(0, '127.0.0.1'), 'listening');
+    atStop(() => stalled.close().closeAllConnections());
+    const s3 = {
+      bucket: 'b',
+      endpoint: `http://127.0.0.1:${stalled.address().port}`,
+      accessKeyId: 'a',
+      secretAccessKey: 's',
+      timeout: '1h',
+    };
+    const [partner, [small, ...large]] = [
+      partnerOf(await scanningBy(clamd.settings, { '.storage.s3': s3 })),
+      newIds(7),
+    ];
+    for (const id of large) expect((await partner.upload(id, randomBytes(100_000))).status).toBe(201);
+    await partner.upload(small, 'a');
+    expect(await announced(partner, 1)).toEqual([[small, 'NO_THREATS_FOUND']]);
+  });
+
+  test('a replica with scanning off never releases a threat, even one that waits for its rescan', async () => {
     const [partner, id] = [partnerOf(await startExchange(exchange.shared)), randomUUID()];
     await partnerOf(exchange, partner.bpId).upload(id, THREAT);
     await announced(partner, 1);
     expect([outcome(await partner.rescan(id)), outcome(await partner.collect(id))]).toEqual([
       '409 SCANNING_OFF',
       '403 THREATS_FOUND',
+    ]);
+    clamd.program.signal('SIGSTOP');
+    await partnerOf(exchange).rescan(id);
+    expect([outcome(await partner.rescan(id)), outcome(await partner.collect(id))]).toEqual([
+      '409 SCANNING_OFF',
+      '403 SCAN_PENDING',
     ]);
   });
 });

@@ -119,7 +119,7 @@ test('no token or payload reaches the log, even at debug level', async () => {
 });
 
 describe('an issuer with an audience and a key URI', () => {
-  let issuer, poll;
+  let issuer, client, poll;
   beforeAll(async () => {
     issuer = await TestIssuer.start();
     const prefix = 'security.oauth2.resourceserver.b2b-gateway';
@@ -128,7 +128,7 @@ describe('an issuer with an audience and a key URI', () => {
       [`${prefix}.jwk-set-uri`]: `${issuer.url}/keys`,
       [`${prefix}.audience`]: 'exchange',
     };
-    const client = partnerOf(await startExchange(settings), partner.bpId);
+    client = partnerOf(await startExchange(settings), partner.bpId);
     poll = async (claims = {}, header = {}) =>
       outcome(await client.poll(as(issuer.bearer({ bproles, aud: 'exchange', jti: randomUUID(), ...claims }, header))));
   });
@@ -141,13 +141,14 @@ describe('an issuer with an audience and a key URI', () => {
     ]);
   });
 
-  test('known keys outlast an outage, and a new key is taken without a restart', async () => {
+  test('known keys outlast an outage, a new key is taken without a restart, and a withdrawn one ends its tokens', async () => {
+    const remembered = as(issuer.bearer({ bproles, aud: 'exchange' }));
     issuer.down = true;
-    expect(await poll()).toBe('200');
+    expect([await poll(), (await client.poll(remembered)).status]).toEqual(['200', 200]);
     issuer.rotate();
     expect(await poll()).toBe('503 ISSUER_UNAVAILABLE');
     issuer.down = false;
-    expect(await poll()).toBe('200');
+    expect([await poll(), (await client.poll(remembered)).status]).toEqual(['200', 401]);
   });
 
   test('tokens with unknown keys share their look-ups', async () => {

@@ -8,6 +8,10 @@ export interface BodyLimits {
   totalMs: number;
 }
 
+/** Small packets are joined, since a buffer for each would cost many times its bytes. */
+const SMALLEST_CHUNK = 8192;
+const MOST_GATHERED = 32;
+
 export function bodyTooLarge(maxBytes: number): Problem {
   return new Problem(413, 'BODY_TOO_LARGE', `The body is over the limit of ${maxBytes} bytes.`);
 }
@@ -23,22 +27,34 @@ export async function* readBody(response: ServerResponse, limits: BodyLimits): A
   if (request.headers.expect !== undefined && request.httpVersion === '1.1') response.writeContinue();
 
   const deadline = performance.now() + limits.totalMs;
-  let size = 0;
+  const gathered: Buffer[] = [];
+  let [size, passedOn] = [0, 0];
   while (size !== declared) {
     const chunk = request.read() as Buffer | null;
     if (performance.now() > deadline) throw tooSlow(`took longer than the limit of ${limits.totalMs / 1000} s`);
     if (chunk) {
       size += chunk.length;
       if (size > limits.maxBytes) throw bodyTooLarge(limits.maxBytes);
-      yield chunk;
+      gathered.push(chunk);
+      if (size - passedOn >= SMALLEST_CHUNK) {
+        passedOn = size;
+        yield joined(gathered.splice(0));
+      } else if (gathered.length >= MOST_GATHERED) {
+        gathered.push(joined(gathered.splice(0)));
+      }
     } else if (request.complete && Number.isNaN(declared) && !wasAborted(request)) {
-      return;
+      break;
     } else if (request.destroyed) {
       throw new Problem(400, 'BODY_INCOMPLETE', 'The connection ended before the body was complete.');
     } else {
       await moreInput(request, limits.idleMs);
     }
   }
+  if (gathered.length > 0) yield joined(gathered);
+}
+
+function joined(chunks: Buffer[]): Buffer {
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
 }
 
 /** A request that is destroyed early gives no more of what it had buffered, even if all of it had arrived. */

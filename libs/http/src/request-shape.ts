@@ -85,7 +85,7 @@ function checkedText(field: Field, value: string | string[], limits: InputLimits
   if (typeof value !== 'string') throw invalidRequest(`${labelOf(field)} is given more than once.`);
   const limit = limits.valueBytesByName.get(field.name) ?? limits.valueBytes;
   if (value.length * 3 > limit && Buffer.byteLength(value) > limit) {
-    throw invalidRequest(`${labelOf(field)} is over the limit of ${limit} bytes.`);
+    throw invalidRequest(`${labelOf(field)} is over the limit of ${limit} bytes in UTF-8.`);
   }
   if (CONTROL_CHARACTER.test(value)) throw invalidRequest(`${labelOf(field)} holds a control character.`);
   return value;

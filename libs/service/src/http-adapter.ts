@@ -1,7 +1,7 @@
 import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { ExpressAdapter } from '@nestjs/platform-express';
-import { answerClientError } from '@waypost/problems';
+import { answerClientError, Problem, sendProblem } from '@waypost/problems';
 import type { Express } from 'express';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
@@ -44,6 +44,9 @@ export class HttpAdapter extends ExpressAdapter {
     const server: Server = createServer({ ...limits, ...bornWithPrototypesOf(express) }, handle);
     // With a listener here, Node leaves `100 Continue` to whoever reads the body.
     server.on('checkContinue', handle);
+    server.on('checkExpectation', (request: IncomingMessage, response: ServerResponse) => {
+      sendProblem(request, response, new Problem(417, 'EXPECTATION_FAILED', 'Header expect must be 100-continue.'));
+    });
     server.on('clientError', onClientError);
     this.httpServer = server;
   }

@@ -1,5 +1,5 @@
 import type { LoggerService } from '@nestjs/common';
-import { SettingsError } from '@waypost/settings';
+
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 
 const MAX_UNWRITTEN_BYTES = 16_000_000;
@@ -21,16 +21,25 @@ function describeError(error: unknown): unknown {
   return { name, message, code: 'code' in error ? error.code : undefined, stack, cause: describeError(cause) };
 }
 
+/** Nest's own messages. Those about modules and routes are of interest only when debugging. */
+export class NestLog implements LoggerService {
+  /** Until then, an error ends the process, which says why in a single line. */
+  started = false;
+
+  log(entry: unknown): void {
+    write('debug', entry);
+  }
+
+  warn(entry: unknown): void {
+    write('warn', entry);
+  }
+
+  error(entry: unknown): void {
+    write(this.started ? 'error' : 'debug', entry);
+  }
+}
+
 function write(level: 'debug' | 'warn' | 'error', entry: unknown): void {
-  // Whoever starts the service reports this one, in a single line.
-  if (entry instanceof SettingsError) return;
   if (entry instanceof Error) log[level]({ err: entry }, entry.message);
   else log[level](entry);
 }
-
-/** Nest's own messages about modules and routes are of interest only when debugging. */
-export const nestLogger: LoggerService = {
-  log: (entry: unknown) => write('debug', entry),
-  warn: (entry: unknown) => write('warn', entry),
-  error: (entry: unknown) => write('error', entry),
-};

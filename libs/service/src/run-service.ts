@@ -10,7 +10,7 @@ import type { z } from 'zod';
 import { stopGracefully } from './graceful-stop.js';
 import { HealthController } from './health.controller.js';
 import { HttpAdapter, type HttpOptions } from './http-adapter.js';
-import { log, nestLogger } from './log.js';
+import { log, NestLog } from './log.js';
 import { SETTINGS, type ServiceSettings } from './service-settings.js';
 import { Shutdown } from './shutdown.js';
 
@@ -64,7 +64,7 @@ async function start<Settings extends ServiceSettings>(
     providers,
     exports: providers,
   };
-  const options = { logger: nestLogger, bodyParser: false, abortOnError: false };
+  const options = { logger: new NestLog(), bodyParser: false, abortOnError: false };
   const app = await NestFactory.create<INestApplication<Server>>(root, new HttpAdapter(httpOptions), options);
   app.useGlobalFilters(new ProblemFilter());
   service.prepare(app, settings);
@@ -72,6 +72,7 @@ async function start<Settings extends ServiceSettings>(
 
   const { host, port, shutdownGrace } = settings.server;
   await app.listen(port, host);
+  options.logger.started = true;
   stop = () => stopGracefully(app, shutdown, shutdownGrace);
   log.info({ host, port }, 'listening');
 }

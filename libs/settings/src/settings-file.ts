@@ -24,7 +24,7 @@ export function parseYaml(source: string, origin: string): unknown {
   if (error) {
     // The parser's own message quotes the line, which may hold a secret.
     const [at] = error.linePos ?? [];
-    const cause = error.code.toLowerCase().replaceAll('_', ' ');
+    const cause = error.code.toLowerCase().replaceAll('_', ' ') + hintFor(source);
     throw new SettingsError(`${origin} is not valid YAML at line ${at?.line ?? 1}, column ${at?.col ?? 1}: ${cause}`);
   }
   let contents: unknown[];
@@ -35,4 +35,13 @@ export function parseYaml(source: string, origin: string): unknown {
   }
   if (contents.length > 1) throw new SettingsError(`${origin} holds ${contents.length} YAML documents instead of one`);
   return contents[0];
+}
+
+/** What text that was pasted from a page brings along. */
+function hintFor(source: string): string {
+  const lines = source.split(/\r\n?|\n/);
+  const fence = lines.findIndex((line) => line.startsWith('```'));
+  if (fence >= 0) return `; line ${fence + 1} is a Markdown code fence`;
+  const space = lines.findIndex((line) => line.includes('\u00a0'));
+  return space >= 0 ? `; line ${space + 1} has a non-breaking space` : '';
 }

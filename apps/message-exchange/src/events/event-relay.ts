@@ -7,7 +7,7 @@ import {
 } from '@nestjs/common';
 import { DatabaseSession } from '@waypost/database';
 import { EventPublisher } from '@waypost/kafka';
-import { BackgroundLoop, SETTINGS } from '@waypost/service';
+import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
 import { reportBacklog } from '../backlog-metrics.js';
 import { Arrivals, FEED } from '../mailbox/arrivals.js';
 import type { Settings } from '../settings.js';
@@ -18,7 +18,6 @@ import { SentOutbox } from './sent.outbox.js';
 
 const BATCH = 500;
 const PAUSE_MS = 1000;
-const MARK_CONFIGURED_MS = 60_000;
 
 interface Route {
   outbox: Outbox;
@@ -29,54 +28,52 @@ interface Route {
 /** Carries events from the outboxes to Kafka, at least once and in order, on one replica at a time. */
 @Injectable()
 export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
-  private readonly routes: Route[] = [];
-  private readonly loops: BackgroundLoop[] = [];
+  private readonly relaying: { loop: BackgroundLoop; publisher: EventPublisher }[] = [];
 
   constructor(
-    @Inject(SETTINGS) { kafka, messageexchange }: Settings,
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly session: DatabaseSession,
     private readonly relays: RelayRepository,
-    arrivals: Arrivals,
-    received: ReceivedOutbox,
-    sent: SentOutbox,
-  ) {
-    if (kafka.bootstrapServers.length === 0) return;
-    const relay = (outbox: Outbox, topic: string): BackgroundLoop => {
-      const route = { outbox, topic, publisher: new EventPublisher(kafka, 'message-exchange') };
-      const loop = new BackgroundLoop(`relaying ${outbox.event} events`, PAUSE_MS, () => this.relayBatch(route));
-      this.routes.push(route);
-      this.loops.push(loop);
-      reportBacklog(`${outbox.event}_event`, `Events of ${outbox.event} messages that wait for the broker`, () =>
-        outbox.backlog(),
-      );
-      return loop;
-    };
-    const { messageReceived, messageSent } = messageexchange.kafka.topic;
-    const receivedLoop = relay(received, messageReceived);
-    arrivals.watch(FEED, () => receivedLoop.wake());
-    if (messageSent) relay(sent, messageSent);
-    this.loops.push(
-      new BackgroundLoop('recording that a broker is configured', MARK_CONFIGURED_MS, () => this.markConfigured()),
-    );
-  }
+    private readonly arrivals: Arrivals,
+    private readonly received: ReceivedOutbox,
+    private readonly sent: SentOutbox,
+  ) {}
 
-  /** Before the sweep starts, which must know that events are waited for. */
+  /** Before the sweep starts and requests come in, since both must know which events are waited for. */
   async onModuleInit(): Promise<void> {
-    await this.markConfigured();
+    const { kafka, messageexchange } = this.settings;
+    const topics = kafka.bootstrapServers.length > 0 ? messageexchange.kafka.topic : undefined;
+    await this.prepare(this.received, topics?.messageReceived);
+    await this.prepare(this.sent, topics?.messageSent);
   }
 
   onApplicationBootstrap(): void {
-    for (const loop of this.loops) loop.start();
+    for (const { loop } of this.relaying) loop.start();
   }
 
   async onModuleDestroy(): Promise<void> {
-    await Promise.all(this.loops.map((loop) => loop.stop()));
-    await Promise.allSettled(this.routes.map(({ publisher }) => publisher.close()));
+    await Promise.allSettled(this.relaying.map(({ loop, publisher }) => loop.stop().then(() => publisher.close())));
   }
 
-  private async markConfigured(): Promise<boolean> {
-    for (const { outbox } of this.routes) await this.relays.markConfigured(outbox.event);
-    return false;
+  private async prepare(outbox: Outbox, topic: string | undefined): Promise<void> {
+    const { event } = outbox;
+    const backlog = async (): ReturnType<Outbox['backlog']> =>
+      (await this.relays.isConfigured(event)) ? outbox.backlog() : { size: 0, age: 0 };
+    reportBacklog(`${event}_event`, `Events of ${event} messages that wait for the broker`, backlog);
+    if (topic !== undefined) {
+      await this.relays.setConfigured(event, true);
+      const route = { outbox, topic, publisher: new EventPublisher(this.settings.kafka, 'message-exchange') };
+      const loop = new BackgroundLoop(`relaying ${event} events`, PAUSE_MS, () => this.relayBatch(route));
+      this.relaying.push({ loop, publisher: route.publisher });
+      if (event === 'received') this.arrivals.watch(FEED, () => loop.wake());
+    } else if (await this.relays.isConfigured(event)) {
+      const retire = this.settings.messageexchange.kafka.retireUnsetTopics;
+      if (retire) await this.relays.setConfigured(event, false);
+      const outcome = retire ? 'are no longer waited for' : 'keep their messages until another replica relays them';
+      log.warn(
+        `this replica has no topic for ${event} events, which ${outcome}; see svc.messageexchange.kafka.retire-unset-topics`,
+      );
+    }
   }
 
   /** Should two replicas both do this for a moment, events repeat, but none is first seen out of order. */

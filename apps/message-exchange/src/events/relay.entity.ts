@@ -12,9 +12,9 @@ export class Relay {
   position!: string;
 
   /**
-   * Until then, every replica treats the broker as configured, whatever its own settings say, and keeps the messages
-   * whose events wait. Replicas that have a broker keep moving it on.
+   * Set by the first replica that has a topic for the event. From then on every replica, whatever its own settings,
+   * keeps the messages whose events wait. Only the operator's word clears it.
    */
-  @Column('timestamptz', { name: 'configured_until', nullable: true })
-  configuredUntil!: Date | null;
+  @Column('boolean')
+  configured!: boolean;
 }

@@ -6,9 +6,11 @@ import { Relay, type RelayedEvent } from './relay.entity.js';
 export class RelayRepository {
   constructor(private readonly database: Database) {}
 
-  async markConfigured(event: RelayedEvent): Promise<void> {
-    await this.database.use((manager) =>
-      manager.update(Relay, { event }, { configuredUntil: () => `now() + interval '24 hours'` }),
-    );
+  async setConfigured(event: RelayedEvent, configured: boolean): Promise<void> {
+    await this.database.use((manager) => manager.update(Relay, { event }, { configured }));
+  }
+
+  isConfigured(event: RelayedEvent): Promise<boolean> {
+    return this.database.use((manager) => manager.existsBy(Relay, { event, configured: true }));
   }
 }

@@ -4,6 +4,7 @@ import { Ajv } from 'ajv';
 import { z } from 'zod';
 
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+/]{3}=?)?$/;
+const JSON_STRING = /"(\\.|[^"\\])*"/g;
 const followsSchema = new Ajv().compile(metadataSchema);
 
 /** The `mes-metadata` header, as the JSON text that it encodes. */
@@ -21,7 +22,9 @@ function faultIn(json: string): string | undefined {
   } catch {
     return 'is not the Base64 of valid JSON';
   }
-  if (followsSchema(value)) return undefined;
+  // Parsing hides a repeated name, while the partner gets the text as it was sent.
+  const repeats = (object: object): boolean => json.match(JSON_STRING)?.length !== 2 * Object.keys(object).length;
+  if (followsSchema(value)) return repeats(value as object) ? 'holds a name twice' : undefined;
   const [error] = followsSchema.errors ?? [];
   return `must hold a JSON object with one or more strings (${error?.instancePath ? `${error.instancePath} ` : ''}${error?.message ?? ''})`;
 }

@@ -1,6 +1,6 @@
 // When a message row `m` may be listed and downloaded. Reads and the sweep share these, so they cannot disagree.
 
-const configuredRelay = (event: string): string => `FROM relay WHERE event = '${event}' AND configured_until > now()`;
+const configuredRelay = (event: string): string => `FROM relay WHERE event = '${event}' AND configured`;
 
 export const INBOUND_EVENT_WAITS = `coalesce(m.feed_positions[1] > (SELECT position ${configuredRelay('received')}), false)`;
 export const OUTBOUND_EVENT_WAITS = `(m.event_order IS NOT NULL AND EXISTS (SELECT ${configuredRelay('sent')}))`;

@@ -13,7 +13,8 @@ export interface Upload {
   /** Whether the client holds the payload back until it is told to go on. */
   asksFirst: boolean;
   declaredSize?: number;
-  declaredSha256?: string;
+  /** Asked after the last chunk, since it may come in a trailer. */
+  declaredSha256: () => string | undefined;
 }
 
 /** One place in a mailbox. */
@@ -48,7 +49,7 @@ export class Intake {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
       if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
       const payload = await this.payloads.receive(upload.chunks);
-      await this.checkDigest(payload, upload.declaredSha256);
+      await this.checkDigest(payload, upload.declaredSha256());
       // If this throws, the commit may still have happened, so the payload is left to the message or to the sweep.
       if (!(await destination.insert(payload))) await this.settleTakenId(payload, destination);
     } finally {

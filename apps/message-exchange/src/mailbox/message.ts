@@ -30,6 +30,12 @@ export interface ListedMessage {
   metadata: string | null;
 }
 
+export interface MessageList {
+  start: ListedMessage[];
+  /** Further pieces, none of them empty. */
+  rest?: AsyncIterable<ListedMessage[]>;
+}
+
 export type OutboundMessage = ListedMessage & Payload;
 
 export interface InboundMessage extends Payload {

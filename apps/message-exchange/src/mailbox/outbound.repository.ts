@@ -29,10 +29,10 @@ const INSERT = statement<{ n: number }>(`
       topic_name, group_id, partner_topic, partner_external_reference, metadata, traceparent,
       size, sha256, payload_key, payload)
     SELECT id, "messageId", position, clock_timestamp(), clock_timestamp() + ${milliseconds('$3')},
-      CASE WHEN $4 THEN nextval('outbound_event_order') END, CASE WHEN $4 THEN gen_random_uuid() END,
+      CASE WHEN configured THEN nextval('outbound_event_order') END, CASE WHEN configured THEN gen_random_uuid() END,
       "messageType", "contentType", "topicName", "groupId", "partnerTopic", "partnerExternalReference", metadata,
       traceparent, size, decode(sha256, 'hex'), key, bytes
-    FROM placed
+    FROM (SELECT *, (SELECT configured FROM relay WHERE event = 'sent') FROM placed) placed
     ON CONFLICT (mailbox_id, message_id) DO NOTHING
     RETURNING mailbox_id, position, payload_key
   ), ${CLAIM_PAYLOADS}
@@ -74,12 +74,11 @@ export class OutboundRepository {
   }
 
   private insertAll(batch: Insert<NewOutboundMessage>[]): Promise<boolean[]> {
-    const { retention, kafka } = this.settings.messageexchange;
-    const withEvent = kafka.topic.messageSent !== undefined;
+    const { retention } = this.settings.messageexchange;
     return insertBatch(
       batch,
       ({ messageId, bpId }) => messageId + bpId,
-      (messages, bytes) => this.database.run(INSERT, [messages, bytes, retention, withEvent]),
+      (messages, bytes) => this.database.run(INSERT, [messages, bytes, retention]),
     );
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Problem } from '@waypost/problems';
 import { Arrivals } from './arrivals.js';
 import { Intake, type Upload } from './intake.js';
-import type { ListedMessage, NewOutboundMessage, OutboundMessage } from './message.js';
+import type { ListedMessage, MessageList, NewOutboundMessage, OutboundMessage } from './message.js';
 import { messageNotFound } from './not-found.js';
 import { OutboundRepository } from './outbound.repository.js';
 import { PollRepository, UNKNOWN_CURSOR, type Poll } from './poll.repository.js';
@@ -30,8 +30,9 @@ export class OutboundService {
     this.arrivals.announce(bpId);
   }
 
-  poll(poll: Poll, wait?: Wait): Promise<ListedMessage[]> {
-    return this.waitingRoom.lookUntilFound(poll.bpId, wait, () => this.list(poll));
+  async poll(poll: Poll, wait?: Wait): Promise<MessageList> {
+    const start = await this.waitingRoom.lookUntilFound(poll.bpId, wait, () => this.list(poll));
+    return { start, rest: this.polls.rest(poll, start) };
   }
 
   async find(bpId: string, messageId: string): Promise<OutboundMessage> {

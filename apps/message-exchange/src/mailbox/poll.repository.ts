@@ -31,6 +31,8 @@ export const LISTED_COLUMNS = `
 
 /** A shared statement gives each poll this many messages at most, so that a long page delays no neighbour. */
 const SHARED_PAGE = 32;
+/** The rest of a long list is read in pieces, so that its size does not decide the memory. */
+const PIECE = 500;
 
 /** Lists outbound messages. Concurrent polls with the same kinds of filter share one statement. */
 @Injectable()
@@ -39,14 +41,28 @@ export class PollRepository {
 
   constructor(private readonly database: Database) {}
 
-  async list(poll: Poll): Promise<Page> {
-    const { sql, batcher } = this.forFilters(FILTERS.filter((filter) => poll[filter] !== undefined));
-    const page = await batcher.submit(poll);
-    if (page === UNKNOWN_CURSOR || page.length < SHARED_PAGE || poll.size <= SHARED_PAGE) return page;
-    return (await this.listAll(sql, [poll], poll.size))[0] ?? [];
+  /** The start of the list. */
+  list(poll: Poll): Promise<Page> {
+    return this.forFilters(poll).batcher.submit(poll);
   }
 
-  private forFilters(filters: Filter[]): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {
+  /** What follows the start, if anything can. */
+  rest(poll: Poll, start: ListedMessage[]): AsyncIterable<ListedMessage[]> | undefined {
+    return start.length === SHARED_PAGE && poll.size > SHARED_PAGE ? this.piecesAfter(poll, start) : undefined;
+  }
+
+  private async *piecesAfter(poll: Poll, start: ListedMessage[]): AsyncGenerator<ListedMessage[]> {
+    for (let last = start.at(-1), size = poll.size - start.length; last && size > 0; size -= PIECE) {
+      const further = { ...poll, size, lastMessageId: last.messageId, cursorMustExist: true };
+      const [piece] = await this.listAll(this.forFilters(poll).sql, [further], PIECE);
+      if (!Array.isArray(piece) || piece.length === 0) return;
+      yield piece;
+      last = piece[PIECE - 1];
+    }
+  }
+
+  private forFilters(poll: Poll): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {
+    const filters = FILTERS.filter((filter) => poll[filter] !== undefined);
     let entry = this.byFilters.get(filters.join());
     if (!entry) {
       const sql = listStatement(filters);

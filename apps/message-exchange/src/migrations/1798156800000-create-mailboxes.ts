@@ -56,6 +56,7 @@ export class CreateMailboxes1798156800000 implements MigrationInterface {
         scan_claim uuid,
         scan_failures integer NOT NULL DEFAULT 0,
         swept boolean NOT NULL DEFAULT false,
+        threat_found boolean NOT NULL DEFAULT false,
         scan_status text NOT NULL,
         feed_positions bigint[] NOT NULL,
         bp_id text COLLATE "C" NOT NULL,
@@ -70,7 +71,7 @@ export class CreateMailboxes1798156800000 implements MigrationInterface {
         CHECK (swept OR (payload IS NULL) <> (payload_key IS NULL))
       );
       CREATE INDEX inbound_by_expiry ON inbound_message (swept, expires_at);
-      CREATE INDEX inbound_by_scan ON inbound_message (scan_due_at) WHERE scan_due_at IS NOT NULL;
+      CREATE INDEX inbound_by_scan ON inbound_message ((payload_key IS NULL), scan_due_at) WHERE scan_due_at IS NOT NULL;
 
       CREATE TABLE feed (
         id boolean PRIMARY KEY DEFAULT true CHECK (id),
@@ -93,7 +94,7 @@ export class CreateMailboxes1798156800000 implements MigrationInterface {
       CREATE TABLE relay (
         event text PRIMARY KEY,
         position bigint NOT NULL DEFAULT 0,
-        configured_until timestamptz
+        configured boolean NOT NULL DEFAULT false
       );
       INSERT INTO relay (event) VALUES ('received'), ('sent');
 

@@ -1,24 +1,49 @@
 import type { ServerResponse } from 'node:http';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { sendText } from '@waypost/http';
+import { SETTINGS } from '@waypost/service';
 import type { ListedMessage, OutboundMessage } from '../mailbox/message.js';
 import { OutboundService } from '../mailbox/outbound.service.js';
 import type { Wait } from '../mailbox/waiting-room.js';
+import type { Settings } from '../settings.js';
 import { Polls } from '../transfer/polls.js';
+import { streamBody } from '../transfer/streamed-body.js';
 import type { PartnerInput } from './partner.requests.js';
+
+export interface ListFormat {
+  contentType: string;
+  opening: string;
+  separator: string;
+  closing: string;
+  item: (message: ListedMessage) => string;
+}
 
 /** A partner's requests to read, which mean the same in both versions of the API. */
 @Injectable()
 export class PartnerMailbox {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly outbound: OutboundService,
     private readonly polls: Polls,
   ) {}
 
-  poll(input: PartnerInput<'poll'>, response: ServerResponse): Promise<ListedMessage[]> {
+  async sendList(input: PartnerInput<'poll'>, response: ServerResponse, format: ListFormat): Promise<void> {
     const { 'bp-id': bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference } = input;
     const size = this.polls.size(input.size);
     const poll = { bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference, size };
-    return this.outbound.poll(poll, this.waitOf(input, response));
+    const { start, rest } = await this.outbound.poll(poll, this.waitOf(input, response));
+    const { contentType, opening, separator, closing, item } = format;
+    const text = opening + start.map(item).join(separator);
+    if (rest) {
+      response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
+      await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
+        await write(text);
+        for await (const piece of rest) await write(separator + piece.map(item).join(separator));
+        await write(closing);
+      });
+    } else {
+      sendText(response, contentType, text + closing);
+    }
   }
 
   find(input: PartnerInput<'download'>): Promise<OutboundMessage> {

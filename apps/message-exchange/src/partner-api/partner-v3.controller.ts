@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { Controller, Get, Inject, Put, Res, UseGuards, type CanActivate } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
-import { Input, sendCreated, sendText } from '@waypost/http';
+import { Input, sendCreated } from '@waypost/http';
 import { SETTINGS } from '@waypost/service';
 import { InboundService } from '../mailbox/inbound.service.js';
 import type { Settings } from '../settings.js';
@@ -12,7 +12,7 @@ import { charsetOf, XML } from '../transfer/media-types.js';
 import { INCOMING, OUTGOING } from '../transfer/roles.js';
 import { Uploads } from '../transfer/uploads.js';
 import { PartnerMailbox } from './partner-mailbox.js';
-import { onlyXml, toXmlList, xmlListSchema } from './partner-v3.responses.js';
+import { onlyXml, XML_LIST, xmlListSchema } from './partner-v3.responses.js';
 import { v3, type PartnerInput } from './partner.requests.js';
 import { checkedXml, type XmlLimits } from './xml/checked-xml.js';
 
@@ -50,8 +50,8 @@ export class PartnerV3Controller {
     content: { [XML]: { schema: xmlListSchema } },
   })
   @ApiWait()
-  async poll(@Input(v3.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
-    sendText(response, `${XML}; charset=utf-8`, toXmlList(await this.mailbox.poll(input, response)));
+  poll(@Input(v3.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
+    return this.mailbox.sendList(input, response, XML_LIST);
   }
 
   @Put(':messageId')

@@ -1,6 +1,7 @@
-import { bareMediaType, type ListedMessage, type OutboundMessage } from '../mailbox/message.js';
+import { bareMediaType, type OutboundMessage } from '../mailbox/message.js';
 import { notAcceptable } from '../transfer/downloads.js';
 import { XML } from '../transfer/media-types.js';
+import type { ListFormat } from './partner-mailbox.js';
 
 const ELEMENTS = ['messageId', 'messageType', 'groupId', 'partnerTopic'] as const;
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
@@ -16,12 +17,13 @@ export const xmlListSchema = {
   },
 };
 
-export function toXmlList(messages: ListedMessage[]): string {
-  const items = messages.map(
-    (message) => `<message>${ELEMENTS.map((name) => element(name, message[name])).join('')}</message>`,
-  );
-  return `<?xml version="1.0" encoding="UTF-8"?><messages>${items.join('')}</messages>`;
-}
+export const XML_LIST: ListFormat = {
+  contentType: `${XML}; charset=utf-8`,
+  opening: '<?xml version="1.0" encoding="UTF-8"?><messages>',
+  separator: '',
+  closing: '</messages>',
+  item: (message) => `<message>${ELEMENTS.map((name) => element(name, message[name])).join('')}</message>`,
+};
 
 function element(name: string, text: string | null): string {
   return text ? `<${name}>${text.replace(/[&<>]/g, (character) => ESCAPES[character] ?? character)}</${name}>` : '';

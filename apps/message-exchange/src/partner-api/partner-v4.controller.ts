@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { Controller, Get, Put, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
-import { Input, sendCreated, sendText } from '@waypost/http';
+import { Input, sendCreated } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import { InboundService } from '../mailbox/inbound.service.js';
 import { ApiDownload, ApiExchangeProblems, ApiUpload, ApiWait } from '../transfer/descriptions.js';
@@ -10,7 +10,7 @@ import { Downloads } from '../transfer/downloads.js';
 import { INCOMING, OUTGOING } from '../transfer/roles.js';
 import { Uploads } from '../transfer/uploads.js';
 import { PartnerMailbox } from './partner-mailbox.js';
-import { headersOf, MESSAGE_HEADERS, messageList, toJsonList } from './partner-v4.responses.js';
+import { headersOf, MESSAGE_HEADERS, messageList, JSON_LIST } from './partner-v4.responses.js';
 import { v4, type PartnerInput } from './partner.requests.js';
 
 @Controller('api/partner/v4/messages')
@@ -29,8 +29,8 @@ export class PartnerV4Controller {
   @ApiOperation({ summary: 'Poll for new messages' })
   @ApiJson(200, 'The messages after the cursor, oldest first.', messageList)
   @ApiWait()
-  async poll(@Input(v4.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
-    sendText(response, 'application/json', toJsonList(await this.mailbox.poll(input, response)));
+  poll(@Input(v4.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
+    return this.mailbox.sendList(input, response, JSON_LIST);
   }
 
   @Put(':messageId')

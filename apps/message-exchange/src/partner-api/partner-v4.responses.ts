@@ -1,6 +1,7 @@
 import { toHeaderValue } from '@waypost/http';
 import { z } from 'zod';
 import { bareMediaType, type ListedMessage } from '../mailbox/message.js';
+import type { ListFormat } from './partner-mailbox.js';
 
 export const messageList = z.object({
   messages: z.array(
@@ -16,18 +17,22 @@ export const messageList = z.object({
   ),
 });
 
-export function toJsonList(listed: ListedMessage[]): string {
-  const messages = listed.map((message) => ({
-    messageId: message.messageId,
-    messageType: message.messageType,
-    groupId: message.groupId ?? undefined,
-    partnerTopic: message.partnerTopic ?? undefined,
-    contentType: bareMediaType(message.contentType),
-    partnerExternalReference: message.partnerExternalReference ?? undefined,
-    metadata: message.metadata === null ? undefined : (JSON.parse(message.metadata) as Record<string, string>),
-  }));
-  return JSON.stringify({ messages } satisfies z.input<typeof messageList>);
-}
+export const JSON_LIST: ListFormat = {
+  contentType: 'application/json',
+  opening: '{"messages":[',
+  separator: ',',
+  closing: ']}',
+  item: (message) =>
+    JSON.stringify({
+      messageId: message.messageId,
+      messageType: message.messageType,
+      groupId: message.groupId ?? undefined,
+      partnerTopic: message.partnerTopic ?? undefined,
+      contentType: bareMediaType(message.contentType),
+      partnerExternalReference: message.partnerExternalReference ?? undefined,
+      metadata: message.metadata === null ? undefined : (JSON.parse(message.metadata) as Record<string, string>),
+    } satisfies z.input<typeof messageList>['messages'][number]),
+};
 
 export const MESSAGE_HEADERS = ['message-id', 'partner-topic', 'partner-external-reference', 'mes-metadata'];
 

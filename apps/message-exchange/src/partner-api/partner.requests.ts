@@ -29,11 +29,11 @@ export const v4 = {
   next: new RequestShape({
     path: cursorPath,
     query: { ...filters, ...referenceFilter },
-    headers: { ...pollHeaders, ...fields.downloadHeaders },
+    headers: { ...pollHeaders, ...fields.payloadHeaders },
   }),
 };
 
-const xmlDownloadHeaders = { ...fields.downloadHeaders, accept: z.string().default(XML) };
+const acceptsXml = { accept: z.string().default(XML) };
 
 export const v3 = {
   upload: new RequestShape({
@@ -41,8 +41,15 @@ export const v3 = {
     headers: { ...fields.uploadHeaders, 'content-type': z.string().default(XML) },
   }),
   poll: new RequestShape({ query: pollQuery, headers: pollHeaders }),
-  download: new RequestShape({ path: fields.messagePath, headers: { ...fields.bpIdHeader, ...xmlDownloadHeaders } }),
-  next: new RequestShape({ path: cursorPath, query: filters, headers: { ...pollHeaders, ...xmlDownloadHeaders } }),
+  download: new RequestShape({
+    path: fields.messagePath,
+    headers: { ...fields.bpIdHeader, ...fields.downloadHeaders, ...acceptsXml },
+  }),
+  next: new RequestShape({
+    path: cursorPath,
+    query: filters,
+    headers: { ...pollHeaders, ...fields.payloadHeaders, ...acceptsXml },
+  }),
 };
 
 /** What V3 reads is a subset of what V4 reads. */

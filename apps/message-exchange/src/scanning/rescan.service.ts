@@ -40,7 +40,7 @@ export class RescanService {
       throw new Problem(
         409,
         'SCANNING_OFF',
-        `Scanning is off, and a message that is ${message.scanStatus} is never released unscanned.`,
+        'Scanning is off, and a message in which a threat was found is never released unscanned.',
       );
     }
   }

@@ -19,7 +19,8 @@ const CLAIM_ENDS = `now() + interval '15 seconds'`;
 const CLAIM = statement<Claim>(`
   UPDATE inbound_message m SET scan_claim = gen_random_uuid(), scan_due_at = ${CLAIM_ENDS}
   WHERE message_id = ANY (ARRAY(
-    SELECT message_id FROM inbound_message WHERE scan_due_at <= now() ORDER BY scan_due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
+    SELECT message_id FROM inbound_message WHERE (payload_key IS NULL) = $2 AND scan_due_at <= now()
+    ORDER BY scan_due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
   RETURNING message_id AS "messageId", scan_claim AS claim, scan_failures AS failures, ${PAYLOAD_COLUMNS}`);
 
 const RENEW = statement(
@@ -37,6 +38,7 @@ const announcement = (condition: string): string => `
   ), decided AS (
     UPDATE inbound_message m
     SET scan_status = $2, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0,
+      threat_found = $2 = 'THREATS_FOUND' OR (threat_found AND $2 <> 'NO_THREATS_FOUND'),
       expires_at = clock_timestamp() + ${milliseconds('$3')}, feed_positions = last_position || feed_positions
     FROM locked WHERE message_id = $1 AND ${condition}
     RETURNING last_position, message_id, bp_id, message_type, scan_status
@@ -44,8 +46,9 @@ const announcement = (condition: string): string => `
   INSERT INTO feed_entry (position, message_id, bp_id, message_type, scan_status) SELECT * FROM decided RETURNING position`;
 
 const DECIDE = statement<object>(announcement('scan_claim = $4'));
+/** Only a clean verdict clears a threat: a rescan that is pending or has failed does not. */
 const RELEASE = statement<object>(
-  announcement(`scan_status IN ('SCAN_PENDING', 'SCAN_FAILED') AND ${INBOUND_AVAILABLE}`),
+  announcement(`scan_status IN ('SCAN_PENDING', 'SCAN_FAILED') AND NOT threat_found AND ${INBOUND_AVAILABLE}`),
 );
 
 const RESCAN = statement<object>(`
@@ -68,8 +71,8 @@ export class ScanRepository {
     this.retention = settings.messageexchange.retention;
   }
 
-  claimDue(limit: number): Promise<Claim[]> {
-    return this.database.run(CLAIM, [limit]);
+  claimDue(limit: number, inline: boolean): Promise<Claim[]> {
+    return this.database.run(CLAIM, [limit, inline]);
   }
 
   async renew({ messageId, claim }: Claim): Promise<void> {

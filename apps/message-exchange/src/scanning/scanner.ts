@@ -29,7 +29,8 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly settings: Settings['messageexchange']['malwarescan'];
   private readonly clamd: Clamd;
   private readonly loop = new BackgroundLoop('the malware scan', 1000, () => this.startScans());
-  private running = 0;
+  /** Payloads in the database have slots of their own, so that large files or a stalled store cannot hold them up. */
+  private readonly lanes = [true, false].map((inline) => ({ inline, running: 0 }));
   private clamdInDoubt = true;
 
   constructor(
@@ -58,19 +59,21 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async startScans(): Promise<boolean> {
-    if (this.running >= this.settings.concurrency) return false;
     if (this.clamdInDoubt) await this.clamd.ping();
     this.clamdInDoubt = false;
-    for (const claim of await this.scans.claimDue(this.settings.concurrency - this.running)) {
-      this.running++;
-      this.settle(claim)
-        .catch((error: unknown) =>
-          log.warn({ err: error, messageId: claim.messageId }, 'a scan was not recorded and will be repeated'),
-        )
-        .finally(() => {
-          this.running--;
-          this.wake();
-        });
+    const { concurrency } = this.settings;
+    for (const lane of this.lanes.filter(({ running }) => running < concurrency)) {
+      for (const claim of await this.scans.claimDue(concurrency - lane.running, lane.inline)) {
+        lane.running++;
+        this.settle(claim)
+          .catch((error: unknown) =>
+            log.warn({ err: error, messageId: claim.messageId }, 'a scan was not recorded and will be repeated'),
+          )
+          .finally(() => {
+            lane.running--;
+            this.wake();
+          });
+      }
     }
     return false;
   }

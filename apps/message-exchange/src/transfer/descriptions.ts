@@ -42,6 +42,7 @@ export function ApiDownload(ownHeaders: string[] = []): MethodDecorator {
       404: 'There is no such message, or it has expired.',
       406: '`Accept` does not allow the media type of the message.',
       416: 'The range is outside the payload.',
+      429: 'This partner has too many large downloads under way, or too many polls waiting.',
     }),
   );
 }

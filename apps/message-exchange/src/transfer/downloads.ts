@@ -5,13 +5,16 @@ import { Problem } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../mailbox/message.js';
+import { PartnerLimit } from '../mailbox/partner-limit.js';
 import type { ByteRange } from '../payloads/payload-store.js';
 import type { Payload } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
 import { accepts } from './media-types.js';
+import { streamBody } from './streamed-body.js';
 
 interface DownloadInput {
+  'bp-id'?: string;
   accept: string;
   range?: string;
   'if-range'?: string;
@@ -28,18 +31,21 @@ const INERT = {
   'cache-control': 'no-store',
 };
 
-/** A large chunk gets more time than the idle limit, enough for a line of 1 kB/s. */
-const SLOWEST_BYTES_PER_MS = 1;
-
-class ClientGone extends Error {}
-
 /** Answers with a payload, or a range of it. */
 @Injectable()
 export class Downloads {
+  private readonly limit: PartnerLimit;
+
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly payloads: PayloadsService,
-  ) {}
+  ) {
+    this.limit = new PartnerLimit(
+      settings.messageexchange.limits.maxDownloadsPerPartner,
+      'TOO_MANY_DOWNLOADS',
+      'large downloads',
+    );
+  }
 
   async send(
     message: Downloadable,
@@ -69,26 +75,34 @@ export class Downloads {
         etag,
       });
     };
-    if (response.req.method === 'HEAD') writeHead();
-    else await this.stream(message, range, response, writeHead);
+    if (response.req.method !== 'HEAD') return this.stream(message, input['bp-id'], range, response, writeHead);
+    writeHead();
     response.end();
   }
 
   /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
   private async stream(
-    payload: Payload,
+    message: Downloadable,
+    bpId: string | undefined,
     range: ByteRange,
     response: ServerResponse,
     writeHead: () => void,
   ): Promise<void> {
+    const partner = message.key === null ? undefined : bpId;
+    if (partner) this.limit.enter(partner);
     try {
-      await this.payloads.read(payload, range, (chunk) => {
-        if (!response.headersSent) writeHead();
-        return write(response, chunk, this.settings.limits.bodyIdleTimeout);
-      });
+      await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
+        this.payloads.read(message, range, (chunk) => {
+          if (!response.headersSent) writeHead();
+          return write(chunk);
+        }),
+      );
     } catch (error) {
-      if (!(error instanceof ClientGone)) throw error;
-      response.destroy();
+      // A client of `next` learns which message it is waiting for.
+      if (!response.headersSent) response.setHeader('message-id', message.messageId);
+      throw error;
+    } finally {
+      if (partner) this.limit.leave(partner);
     }
   }
 }
@@ -108,21 +122,4 @@ function rangeOf(header: string | undefined, size: number): ByteRange | undefine
   if (typeof ranges !== 'number') return ranges[0];
   const detail = `Header range is outside the payload's ${size} bytes.`;
   throw new Problem(416, 'RANGE_NOT_SATISFIABLE', detail, { headers: { 'content-range': `bytes */${size}` } });
-}
-
-/** Resolves once the socket has taken the chunk. A client that has gone, or reads nothing, is given up. */
-function write(response: ServerResponse, chunk: Buffer, idleMs: number): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const settle = (failed: unknown): void => {
-      clearTimeout(timer);
-      response.off('close', giveUp);
-      if (failed) reject(new ClientGone());
-      else resolve();
-    };
-    const giveUp = (): void => settle(true);
-    const timer = setTimeout(giveUp, Math.max(idleMs, chunk.length / SLOWEST_BYTES_PER_MS));
-    response.on('close', giveUp);
-    if (response.destroyed) giveUp();
-    else response.write(chunk, settle);
-  });
 }

@@ -24,10 +24,15 @@ export const referenceHeader = {
   'partner-external-reference': z.string().optional().describe('Stored with the message.'),
 };
 
-export const downloadHeaders = {
+/** Without `if-none-match`, which on `next` would hide a new message that has the same content as the last. */
+export const payloadHeaders = {
   accept: z.string(),
   range: z.string().optional().describe('One range of bytes, such as `bytes=1000-`.'),
   'if-range': z.string().optional().describe('The range applies only to the payload with this `ETag`.'),
+};
+
+export const downloadHeaders = {
+  ...payloadHeaders,
   'if-none-match': z.string().optional().describe('Answers 304 for the payload with this `ETag`.'),
 };
 

@@ -1,12 +1,12 @@
-import type { ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { bodyTooLarge, headerText, readBody, type BodyLimits } from '@waypost/http';
-import { Problem } from '@waypost/problems';
+import { invalidRequest, Problem } from '@waypost/problems';
 import { SETTINGS, traceparentOf } from '@waypost/service';
 import type { Upload } from '../mailbox/intake.js';
 import type { NewMessage } from '../mailbox/message.js';
 import type { Settings } from '../settings.js';
-import { checkedSha512, type Digests } from './content-digest.js';
+import { checkedSha512, contentDigest, type Digests } from './content-digest.js';
 import { acceptedContentType } from './media-types.js';
 
 interface UploadInput {
@@ -50,10 +50,7 @@ export class Uploads {
 
   private uploadOf(response: ServerResponse, digests: Digests): Upload {
     const { headers } = response.req;
-    if (!/^(identity)?$/i.test(headerText(response.req, 'content-encoding') ?? '')) {
-      const detail = 'Header content-encoding must be identity, or left out.';
-      throw new Problem(415, 'UNSUPPORTED_CONTENT_ENCODING', detail, { headers: { 'accept-encoding': 'identity' } });
-    }
+    refuseAlteredBody(response.req);
     const declaredSize = headers['content-length'] === undefined ? undefined : Number(headers['content-length']);
     if ((declaredSize ?? 0) > this.limits.maxBytes) throw bodyTooLarge(this.limits.maxBytes);
     const body = readBody(response, this.limits);
@@ -61,7 +58,31 @@ export class Uploads {
       chunks: digests['sha-512'] ? checkedSha512(body, digests['sha-512']) : body,
       asksFirst: headers.expect !== undefined,
       declaredSize,
-      declaredSha256: digests['sha-256'],
+      declaredSha256: () => digests['sha-256'] ?? trailingSha256(response.req),
     };
   }
+}
+
+/** Stored content never changes, so a body that is encoded, partial or of unknown length must not pass for the payload. */
+function refuseAlteredBody(request: IncomingMessage): void {
+  const {
+    'content-range': range,
+    'content-length': length,
+    'transfer-encoding': transfer = 'chunked',
+  } = request.headers;
+  if (!/^(identity)?$/i.test(headerText(request, 'content-encoding') ?? '')) {
+    const detail = 'Header content-encoding must be identity, or left out.';
+    throw new Problem(415, 'UNSUPPORTED_CONTENT_ENCODING', detail, { headers: { 'accept-encoding': 'identity' } });
+  }
+  if (transfer.toLowerCase() !== 'chunked')
+    throw invalidRequest('Header transfer-encoding must be chunked, or left out.');
+  if (range !== undefined) throw invalidRequest('Header content-range is not allowed: a payload is sent whole.');
+  if (request.httpVersion === '1.0' && length === undefined)
+    throw new Problem(411, 'LENGTH_REQUIRED', 'Header content-length is required.');
+}
+
+function trailingSha256(request: IncomingMessage): string | undefined {
+  const trailer = request.headers['transfer-encoding'] && request.trailers['content-digest'];
+  // One that cannot be read matches no payload.
+  return trailer ? (contentDigest.safeParse(trailer).data ?? { 'sha-256': '' })['sha-256'] : undefined;
 }

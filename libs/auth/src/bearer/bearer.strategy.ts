@@ -9,8 +9,6 @@ import { Caller } from './caller.js';
 import { KeySet } from './key-set.js';
 
 const SKEW_SECONDS = 30;
-/** Bounds how long a token outlives the withdrawal of its key. */
-const LONGEST_CACHE_MS = 60_000;
 const CACHE_CHARACTERS = 16_000_000;
 const ALGORITHMS: StrategyOptionsWithRequest['algorithms'] = [
   'RS256',
@@ -44,7 +42,7 @@ export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
   });
 
   constructor(settings: ResourceServerSettings) {
-    const issuers = issuersOf(settings);
+    const issuers = issuersOf(settings, () => this.verified.clear());
     super({
       passReqToCallback: true,
       jwtFromRequest: ({ headers }: Request) => /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? null,
@@ -73,7 +71,7 @@ export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
       return [false, new Error('it is meant for another audience')];
     }
     const caller = issuer.callerOf(claims);
-    const until = Math.min((claims.exp + SKEW_SECONDS) * 1000, Date.now() + LONGEST_CACHE_MS);
+    const until = (claims.exp + SKEW_SECONDS) * 1000;
     this.verified.set(cacheKey(authorization), { authorization, caller, until });
     return caller;
   }
@@ -84,14 +82,13 @@ function cacheKey(authorization: string): string {
   return authorization.slice(-32);
 }
 
-function issuersOf({
-  systemName,
-  authorizationServer,
-  b2bGateway,
-}: ResourceServerSettings): Map<string | undefined, Issuer> {
+function issuersOf(
+  { systemName, authorizationServer, b2bGateway }: ResourceServerSettings,
+  onWithdrawal: () => void,
+): Map<string | undefined, Issuer> {
   const issuers = new Map<string | undefined, Issuer>();
   const add = (settings: IssuerSettings | undefined, callerOf: Issuer['callerOf']): void => {
-    if (settings) issuers.set(settings.issuer, { ...settings, keys: new KeySet(settings), callerOf });
+    if (settings) issuers.set(settings.issuer, { ...settings, keys: new KeySet(settings, onWithdrawal), callerOf });
   };
   add(authorizationServer, (claims) => Caller.ofOwnIssuer(systemName, claims));
   add(b2bGateway, (claims) => Caller.ofGateway(systemName, claims));

@@ -28,15 +28,17 @@ export class KeySet {
   private keys: SigningKey[] = [];
   private fetchedAt = -Infinity;
   private pending?: Promise<void>;
+  private timer?: NodeJS.Timeout;
 
-  constructor(private readonly settings: IssuerSettings) {}
+  constructor(
+    private readonly settings: IssuerSettings,
+    private readonly onWithdrawal: () => void,
+  ) {}
 
   async keyFor(header: JWSHeaderParameters): Promise<KeyObject | undefined> {
     const known = this.find(header);
-    if (known) {
-      if (!this.pending && performance.now() - this.fetchedAt > REFRESH_MS) this.refresh().catch(() => undefined);
-      return known;
-    }
+    if (known) return known;
+    this.timer ??= setInterval(() => void this.refresh().catch(() => undefined), REFRESH_MS).unref();
     try {
       await this.refresh();
     } catch (error) {
@@ -62,7 +64,9 @@ export class KeySet {
     this.fetchedAt = performance.now();
     try {
       const { keys } = jwkSet.parse(await fetchJson(this.settings.jwkSetUri ?? (await this.discover())));
+      const before = this.keys;
       this.keys = keys.flatMap(signingKeyOf);
+      if (before.some((old) => !this.keys.some(({ key }) => key.equals(old.key)))) this.onWithdrawal();
     } catch (error) {
       log.warn({ err: error, issuer: this.settings.issuer }, "an issuer's keys cannot be fetched");
       throw error;

@@ -32,6 +32,8 @@ test.each([
   ['declared Shift_JIS', Buffer.from("<?xml version='1.0' encoding='Shift_JIS'?><a>\x83\x5c</a>", 'latin1')],
   ['entities that would be huge', `<!DOCTYPE a [<!ENTITY x "xxxx"><!ENTITY y "&x;&x;&x;">]><a b="&y;">&y;&amp;</a>`],
   ['entities of an external DTD', '<!DOCTYPE a SYSTEM "a.dtd"><a>&uuml;</a>'],
+  ['a bare & where it is allowed', '<!-- a & b --><a><![CDATA[a & b]]></a>'],
+  ['an entity declared early in a long DOCTYPE', `<!DOCTYPE a [<!ENTITY x "y">${' '.repeat(19_000)}]><a>&x;</a>`],
   ['500 levels', '<a>'.repeat(500) + '</a>'.repeat(500)],
   ['text and CDATA beyond the token limit', `<a>${'x&lt;'.repeat(20_000)}<![CDATA[${'<]'.repeat(50_000)}]]></a>`],
   ['a comment of exactly the limit', `<a>text${comment(20_000)}</a>`],
@@ -56,7 +58,9 @@ test.each([
   ['<a>'.repeat(501), 'limit of 500 levels'],
   [`<a>text${comment(20_001)}</a>`, 'limit of 20000 characters'],
   [`<a b="${'x'.repeat(50_000)}`, 'limit of 20000 characters'],
-  [`<a>&${'x'.repeat(50_000)}`, 'limit of 20000 characters'],
+  [`<a>&${'ж'.repeat(50_000)};</a>`, 'write it as &amp;'],
+  ['<a>\nAT&T\n<b>x;</b></a>', 'line 2, column 3: an & starts no reference'],
+  ['<!DOCTYPE a [<!-- <!ENTITY x "y"> -->]><a>&x;</a>', 'undefined entity'],
   [`<!DOCTYPE a [${'<!-- -->'.repeat(5000)}]><a/>`, 'limit of 20000 characters'],
 ])('malformed document %# is refused with its cause', async (document, cause) => {
   expect(await faultIn(document)).toContain(cause);

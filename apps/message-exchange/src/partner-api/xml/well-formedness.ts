@@ -14,7 +14,17 @@ interface SaxesInternals {
   entity: string;
 }
 
-const CDATA_STATES = new Set([20, 21, 22]);
+const ENTITY_STATE = 14;
+const inDoctype = (state: number): boolean => state >= 2 && state <= 12;
+const inCdata = (state: number): boolean => state >= 20 && state <= 22;
+const inDeclaration = (state: number): boolean => state >= 27 && state <= 33;
+
+const MAX_ATTRIBUTES = 10_000;
+/** Of an entity's name, or a value in the XML declaration. */
+const MAX_WORD = 1024;
+/** One that is followed by something that no reference can hold. */
+const BARE_AMPERSAND = /&(?=[^\s;&<>"']{0,1024}[\s&<>"'])/g;
+const ABOUT_AMPERSANDS = 'an & starts no reference; write it as &amp;';
 const TOKEN_ENDS = ['xmldecl', 'processinginstruction', 'cdata'] as const;
 const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
 
@@ -28,6 +38,8 @@ export class WellFormedness {
   private tokenStart?: number;
   private depth = 0;
   private openNames = 0;
+  private attributes = 0;
+  private doctypeParts: string[] = [];
 
   constructor(private readonly limits: XmlLimits) {
     const { parser } = this;
@@ -37,11 +49,16 @@ export class WellFormedness {
     parser.on('comment', () => this.endToken(1));
     parser.on('doctype', (doctype) => {
       this.endToken();
-      this.allowEntitiesOf(doctype);
+      this.allowEntitiesOf(this.doctypeParts.splice(0).join('') + doctype);
+    });
+    parser.on('attribute', () => {
+      if (++this.attributes > MAX_ATTRIBUTES)
+        this.refuse(`a tag has more than the limit of ${MAX_ATTRIBUTES} attributes`);
     });
     parser.on('opentag', (tag) => {
       this.endToken();
       tag.attributes = {};
+      this.attributes = 0;
       this.openNames += tag.name.length;
       if (++this.depth > limits.maxNesting)
         this.refuse(`it nests deeper than the limit of ${limits.maxNesting} levels`);
@@ -56,17 +73,17 @@ export class WellFormedness {
 
   write(piece: string): void {
     const offset = this.written;
-    this.parser.write(piece);
+    this.parse(piece);
     this.written += piece.length;
-    if (CDATA_STATES.has(this.internals.state)) {
-      this.internals.text = '';
+    this.dropGatheredText();
+    if (inCdata(this.internals.state)) {
       this.tokenStart = undefined;
       return;
     }
     // Text holds no `<`, so the first one after the last token starts the token that is still open.
     const open = piece.indexOf('<', this.lastTokenEnd - offset);
     if (open >= 0) this.tokenStart ??= offset + open;
-    this.checkSize(Math.max(this.written - (this.tokenStart ?? this.written), this.internals.entity.length));
+    this.checkSize(this.written - (this.tokenStart ?? this.written));
   }
 
   end(): void {
@@ -83,6 +100,25 @@ export class WellFormedness {
     );
   }
 
+  /** saxes takes all up to the next `;` as a name, so a bare `&` is caught here, where its position is known. */
+  private parse(piece: string): void {
+    let start = 0;
+    for (const { index } of piece.matchAll(BARE_AMPERSAND)) {
+      this.parser.write(piece.slice(start, (start = index + 1)));
+      if (this.internals.state === ENTITY_STATE) this.refuse(ABOUT_AMPERSANDS);
+    }
+    this.parser.write(piece.slice(start));
+    if (this.internals.entity.length > MAX_WORD) this.refuse(ABOUT_AMPERSANDS);
+  }
+
+  /** saxes gathers text fragment by fragment, at many times its size. Only a DOCTYPE's is needed, and is kept as one copy. */
+  private dropGatheredText(): void {
+    const { state, text } = this.internals;
+    if (inDoctype(state)) this.doctypeParts.push(Buffer.from(text).toString());
+    if (!inDeclaration(state)) this.internals.text = '';
+    else if (text.length > MAX_WORD) this.refuse('its XML declaration is malformed');
+  }
+
   private endToken(ahead = 0): void {
     this.lastTokenEnd = this.parser.position + ahead;
     if (this.tokenStart !== undefined) this.checkSize(this.lastTokenEnd - this.tokenStart);
@@ -96,7 +132,8 @@ export class WellFormedness {
   }
 
   /** A DOCTYPE that refers to other files may declare any entity there. Each stands for nothing here. */
-  private allowEntitiesOf(doctype: string): void {
+  private allowEntitiesOf(withComments: string): void {
+    const doctype = withComments.replace(/<!--[^]*?(-->|$)/g, '');
     const declared = new Set(Array.from(doctype.matchAll(/<!ENTITY\s+([^\s%]+)/g), ([, name]) => name));
     const refersOutside = /^\s*[^\s[]+\s+(SYSTEM|PUBLIC)\s|<!ENTITY\s+%/.test(doctype);
     this.parser.ENTITIES = new Proxy(this.parser.ENTITIES, {
