@@ -5,3 +5,6 @@ export { freePort } from './ports.js';
 export { createDatabase, startPostgres, type LocalPostgres } from './postgres.js';
 export { findProgram, Program } from './program.js';
 export { LocalService, WORKSPACE } from './service.js';
+export { readAccess, type LocalAccess } from './access.js';
+export { startStack, type Stack } from './stack.js';
+export { localToken } from './token.js';

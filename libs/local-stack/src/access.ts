@@ -1,0 +1,35 @@
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { LaunchError } from './launch-error.js';
+
+const localAccess = z.object({
+  gatewayUrl: z.string(),
+  ownIssuerUrl: z.string(),
+  /** Of every client of both issuers, and of the contract service's users. */
+  secret: z.string(),
+  signingKeys: z.object({ gateway: z.looseObject({}), own: z.looseObject({}) }),
+});
+
+/** The local stack's credentials. They are made at its first start and kept, so that tokens survive a restart. */
+export type LocalAccess = z.output<typeof localAccess>;
+
+const fileIn = (folder: string): string => join(folder, 'access.json');
+const newKey = (): Record<string, unknown> =>
+  generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' });
+
+export function readAccess(folder: string): LocalAccess {
+  try {
+    return localAccess.parse(JSON.parse(readFileSync(fileIn(folder), 'utf8')));
+  } catch {
+    throw new LaunchError(`${fileIn(folder)} cannot be read. The local stack writes it when it starts.`);
+  }
+}
+
+export function writeAccess(folder: string, urls: Pick<LocalAccess, 'gatewayUrl' | 'ownIssuerUrl'>): LocalAccess {
+  const fresh = { secret: randomBytes(12).toString('hex'), signingKeys: { gateway: newKey(), own: newKey() } };
+  const access = { ...(existsSync(fileIn(folder)) ? readAccess(folder) : fresh), ...urls };
+  writeFileSync(fileIn(folder), JSON.stringify(access), { mode: 0o600 });
+  return access;
+}

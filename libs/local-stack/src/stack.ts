@@ -1,0 +1,99 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { writeAccess, type LocalAccess } from './access.js';
+import { scratchFolder } from './clean-up.js';
+import { createExampleRegistry, EXAMPLE_INDEX_TYPES, seedLandscape } from './example-data.js';
+import { startIssuer } from './issuer.js';
+import { LaunchError } from './launch-error.js';
+import { freePort, isFree, LOOPBACK } from './ports.js';
+import { createDatabase, startPostgres } from './postgres.js';
+import { LocalService } from './service.js';
+import { OWN_CLIENTS, partnerClaims, SYSTEM_NAME } from './token.js';
+
+const PARTS = [
+  'message-exchange',
+  'contract-service',
+  'search-item-host',
+  "the gateway's issuer",
+  "the system's own issuer",
+];
+/** These differ between the services. Every other `SVC_` variable is passed on to them. */
+const OWN_SETTING = /^SVC_(CONFIG_FILE|DATASOURCE_URL|DATA_DIR|SERVER_HOST|SERVER_PORT)$/;
+
+export interface Stack {
+  exchange: LocalService;
+  contracts: LocalService;
+  searchItems: LocalService;
+  access: LocalAccess;
+  registryUrl: string;
+}
+
+/** With `lasting`, data stays in its folder and the parts take five ports in a row. Without, all is thrown away. */
+export async function startStack(lasting?: { folder: string; firstPort: number }): Promise<Stack> {
+  const ports = await Promise.all(
+    PARTS.map(async (part, index) => (lasting ? claim(lasting.firstPort + index, part) : freePort())),
+  );
+  const folder = lasting?.folder ?? scratchFolder();
+  mkdirSync(join(folder, 'logs'), { recursive: true });
+  const registryUrl = pathToFileURL(join(folder, 'registry')).href;
+  createExampleRegistry(join(folder, 'registry'));
+
+  const [gatewayUrl = '', ownIssuerUrl = ''] = ports.slice(3).map((port) => `http://${LOOPBACK}:${port}`);
+  const access = writeAccess(folder, { gatewayUrl, ownIssuerUrl });
+  const { secret, signingKeys } = access;
+  await startIssuer({ url: gatewayUrl, key: signingKeys.gateway, secret, claimsFor: partnerClaims });
+  await startIssuer({ url: ownIssuerUrl, key: signingKeys.own, secret, claimsFor: (id) => OWN_CLIENTS.get(id) });
+
+  const given = process.env.SVC_DATASOURCE_URL;
+  const server = given?.trim()
+    ? given
+    : (await startPostgres(lasting && join(folder, 'postgres'), join(folder, 'logs/postgres.log'))).url;
+  const passedOn = Object.entries(process.env).filter(
+    ([name]) => lasting && name.startsWith('SVC_') && !OWN_SETTING.test(name),
+  );
+  const prepare = async (app: string, settings: Record<string, unknown>): Promise<LocalService> => {
+    const url = await createDatabase(server, lasting && `waypost_${app.replaceAll('-', '_')}`);
+    const options = {
+      port: ports[PARTS.indexOf(app)],
+      logFile: join(folder, 'logs', `${app}.log`),
+      environment: Object.fromEntries(passedOn),
+    };
+    return LocalService.prepare(app, { ...settings, 'datasource.url': url, 'data-dir': join(folder, app) }, options);
+  };
+
+  const issuers = { systemName: SYSTEM_NAME, authorizationServer: { issuer: ownIssuerUrl } };
+  const user = (username: string): object[] => [{ username, password: secret }];
+  const exchange = await prepare('message-exchange', {
+    'security.oauth2.resourceserver': { ...issuers, b2bGateway: { issuer: gatewayUrl } },
+    'messageexchange.api.media-types': [
+      'application/xml',
+      'application/json',
+      'application/pdf',
+      'text/csv',
+      'application/octet-stream',
+    ],
+  });
+  const contracts = await prepare('contract-service', {
+    'messagecontract.users': {
+      readUsers: user('reader'),
+      uploadContractUsers: user('uploader'),
+      writeUsers: user('writer'),
+    },
+    'messagecontract.registry.allowed-urls': [registryUrl],
+  });
+  const searchItems = await prepare('search-item-host', {
+    'security.oauth2.resourceserver': issuers,
+    'searchitem.index-types': EXAMPLE_INDEX_TYPES,
+  });
+  await Promise.all([exchange.start(), contracts.start(), searchItems.start()]);
+  await seedLandscape(contracts.url, `Basic ${btoa(`uploader:${secret}`)}`, registryUrl);
+  return { exchange, contracts, searchItems, access, registryUrl };
+}
+
+async function claim(port: number, part: string): Promise<number> {
+  if (await isFree(port)) return port;
+  throw new LaunchError(
+    `Port ${port}, for ${part}, is taken. Stop what uses it, or move all five ports: npm start -- --port 9080`,
+  );
+}

@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import {
+  findIncompatibilities,
+  findMessageType,
+  MessageTypeError,
+  readSchemas,
+  SchemaError,
+  type Incompatibility,
+  type Schema,
+  type SchemaFile,
+  type SchemaSet,
+} from '@waypost/avro';
+import { EXIT, usage } from '../failure.js';
+import { output } from '../output.js';
+
+export const REQUIREMENTS = ['both', 'backward', 'forward', 'either'] as const;
+
+export interface CheckOptions {
+  type?: string;
+  importPath?: string[];
+  require: (typeof REQUIREMENTS)[number];
+}
+
+export async function check(oldFile: string, newFile: string, options: CheckOptions): Promise<void> {
+  const [older, newer] = [await load(oldFile, options), await load(newFile, options)];
+  const [backward, forward] = [findIncompatibilities(newer, older), findIncompatibilities(older, newer)];
+  const holds = { backward: backward.length === 0, forward: forward.length === 0 };
+  const compatible = { ...holds, both: holds.backward && holds.forward, either: holds.backward || holds.forward }[
+    options.require
+  ];
+  const rollout = holds.backward
+    ? holds.forward
+      ? 'any-order'
+      : 'consumers-first'
+    : holds.forward
+      ? 'producers-first'
+      : 'not-in-place';
+  const lines = [
+    ...tell('The new schema reads old data (backward)', backward),
+    ...tell('The old schema reads new data (forward)', forward),
+  ];
+  output.result({ compatible, rollout, backward, forward }, [...lines, `Rollout: ${rollout}`].join('\n'));
+  if (!compatible) process.exitCode = EXIT.no;
+}
+
+function tell(claim: string, found: Incompatibility[]): string[] {
+  return [
+    `${claim}: ${found.length === 0 ? 'yes' : 'no'}`,
+    ...found.map(({ incompatibilityType, message }) => `  ${incompatibilityType}: ${message}`),
+  ];
+}
+
+/** Imports are looked for as in a registry: beside the file, in the two `_common` folders, then in the import paths. */
+async function load(path: string, { type, importPath = [] }: CheckOptions): Promise<Schema> {
+  const folders = [
+    ...['.', '../../_common', '../../../_common'].map((place) => join(dirname(path), place)),
+    ...importPath,
+  ];
+  const findImport = async (name: string, importer: SchemaFile): Promise<SchemaFile | undefined> => {
+    const found = await Promise.all(
+      [...folders, dirname(importer.path)].map((folder) => fileAt(join(folder, name.replaceAll('\\', '/')))),
+    );
+    return found.find(Boolean);
+  };
+  const entry = await fileAt(path);
+  if (!entry) throw usage(`${path} cannot be read.`);
+  try {
+    const set = await readSchemas(entry, findImport);
+    return type ? findMessageType(set, type) : messageTypeIn(set, path);
+  } catch (error) {
+    if (error instanceof SchemaError) throw usage(error.message);
+    throw error instanceof MessageTypeError ? usage(`${path}: ${error.message}`) : error;
+  }
+}
+
+function fileAt(path: string): Promise<SchemaFile | undefined> {
+  return readFile(path).then(
+    (content) => ({ path, content }),
+    () => undefined,
+  );
+}
+
+/** The file's main schema, else the record that the file is named after, else its only record. It never guesses. */
+function messageTypeIn({ main, ownTypes }: SchemaSet, path: string): Schema {
+  const records = ownTypes.filter((type) => 'fields' in type);
+  const named = records.filter(({ simpleName }) => simpleName === /^[A-Za-z\d]+/.exec(basename(path))?.[0]);
+  const [only, another] = named.length > 0 ? named : records;
+  const found = main ?? (another ? undefined : only);
+  if (found) return found;
+  throw usage(
+    `Name the message type with --type. ${path} has these records: ${records.map(({ simpleName }) => simpleName).join(', ') || 'none'}.`,
+  );
+}

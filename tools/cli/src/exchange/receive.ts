@@ -1,0 +1,96 @@
+import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { Failure, usage } from '../failure.js';
+import type { Client } from '../http/client.js';
+import type { Values } from '../http/request.js';
+import { output } from '../output.js';
+import { download } from './download.js';
+import { extensionOf } from './files.js';
+import { Inbox } from './inbox.js';
+
+export const PARTNER_API = '/api/partner/v4/messages';
+export const INTERNAL_API = '/api/internal/v3/messages';
+
+const SHORTEST_ROUND_MS = 1000;
+/** The message is gone or blocked for good, or will be announced again once it is not. */
+const PASSED_OVER = new Set(['MESSAGE_NOT_FOUND', 'SCAN_PENDING', 'SCAN_FAILED', 'THREATS_FOUND']);
+
+export interface ReceiveOptions {
+  into: string;
+  follow?: boolean;
+  inbound?: boolean;
+  bpId?: string;
+  topic?: string;
+  type?: string;
+}
+
+interface Source {
+  api: string;
+  headers: Values;
+  filters: Values;
+  cursorName: string;
+}
+
+const listed = z.looseObject({
+  messageId: z.guid(),
+  messageType: z.string(),
+  contentType: z.string(),
+  position: z.string().optional(),
+});
+const page = z.object({ messages: z.array(listed) });
+
+export async function receive(client: Client, options: ReceiveOptions): Promise<void> {
+  const source = sourceOf(options);
+  const { api, headers, filters, cursorName } = source;
+  const inbox = await Inbox.open(
+    options.into,
+    `${api} ${JSON.stringify({ ...headers, ...filters })}`,
+    options.inbound ?? false,
+  );
+  try {
+    while (true) {
+      const asked = Date.now();
+      const call = {
+        query: { ...filters, [cursorName]: inbox.cursor, size: '100' },
+        headers: { ...headers, prefer: options.follow ? 'wait=50' : undefined },
+      };
+      const { messages } = await client.get(api, call, page);
+      for (const message of messages) await take(client, source, inbox, message);
+      if (messages.length > 0) continue;
+      if (!options.follow) return;
+      // A gateway may drop the wish to wait.
+      await sleep(Math.max(0, asked + SHORTEST_ROUND_MS - Date.now()));
+    }
+  } finally {
+    await inbox.close();
+  }
+}
+
+function sourceOf({ inbound, bpId, topic, type }: ReceiveOptions): Source {
+  if (inbound ? topic : type) throw usage(inbound ? '--topic does not go with --inbound.' : '--type needs --inbound.');
+  if (inbound) return { api: INTERNAL_API, headers: {}, filters: { bpId, messageType: type }, cursorName: 'after' };
+  if (!bpId) throw usage('--bp-id is required, unless --inbound is given.');
+  return { api: PARTNER_API, headers: { 'bp-id': bpId }, filters: { topicName: topic }, cursorName: 'lastMessageId' };
+}
+
+async function take(
+  client: Client,
+  { api, headers }: Source,
+  inbox: Inbox,
+  message: z.output<typeof listed>,
+): Promise<void> {
+  const { messageId, messageType, contentType, position = messageId } = message;
+  const name = `${messageId}${extensionOf(contentType)}`;
+  let wanted = !inbox.had(name);
+  try {
+    if (wanted) await download(client, `${api}/${messageId}`, headers, inbox.partOf(name));
+  } catch (error) {
+    if (!(error instanceof Failure) || !PASSED_OVER.has(error.code)) throw error;
+    output.notice(`${messageId} is passed over: ${error.message}`);
+    await rm(inbox.partOf(name), { force: true });
+    wanted = false;
+  }
+  const file = await inbox.advance(position, wanted ? name : undefined);
+  if (file) output.result({ file, ...message }, `${file}  ${messageType}`);
+}

@@ -1,0 +1,91 @@
+import type { IncomingMessage } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { z } from 'zod';
+import { EXIT, Failure } from '../failure.js';
+import { output } from '../output.js';
+import type { Credentials } from './credentials.js';
+import { readJson, refusalOf, request, urlOf, type Request, type Values } from './request.js';
+
+const LONGEST_PAUSE_MS = 15_000;
+
+export interface ConnectionOptions {
+  url: string;
+  retries: number;
+}
+
+export function withConnection(command: Command, variable: string, localUrl: string, help: string): Command {
+  return command
+    .addOption(new Option('--url <url>', "the service's address").env(variable).default(localUrl))
+    .option('--retries <count>', 'how often to try again while the service is unavailable', wholeNumber, 8)
+    .addHelpText('after', help);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+type Call = Request & { query?: Values; /** Statuses, apart from 2xx, that are answers. */ also?: number[] };
+
+/** Every request that the command makes can be repeated without harm, so all of them are retried. */
+export class Client {
+  constructor(
+    private readonly options: ConnectionOptions,
+    private readonly credentials: Credentials,
+  ) {}
+
+  async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (let failures = 0; ; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        if (error.http?.status === 401 && this.credentials.renew()) continue;
+        if (error.exitCode !== EXIT.unavailable || failures >= this.options.retries) throw error;
+        const backOff = 250 * 2 ** failures * (1 + Math.random());
+        const pause = Math.min(Math.max(backOff, (error.http?.retryAfterSeconds ?? 0) * 1000), LONGEST_PAUSE_MS);
+        output.notice(`${error.message}; trying again in ${(pause / 1000).toFixed(1)} s`);
+        await sleep(pause);
+      }
+    }
+  }
+
+  /** One attempt. */
+  async open(path: string, { query, also = [], ...call }: Call): Promise<{ url: URL; response: IncomingMessage }> {
+    const url = urlOf(this.options.url, path, query);
+    const response = await request(url, {
+      ...call,
+      headers: { ...call.headers, authorization: await this.credentials.header() },
+    });
+    const status = response.statusCode ?? 0;
+    if (status >= 300 && !also.includes(status)) throw await refusalOf(url, response);
+    return { url, response };
+  }
+
+  /** Only 201 says that something is stored: a login page in the way would answer 200. */
+  put(path: string, call: Call): Promise<void> {
+    return this.retrying(async () => {
+      const { url, response } = await this.open(path, { ...call, method: 'PUT' });
+      response.on('error', () => undefined).resume();
+      if (response.statusCode !== 201) throw notWaypost(url);
+    });
+  }
+
+  get<Body>(path: string, call: Call, schema: z.ZodType<Body>): Promise<Body> {
+    return this.retrying(async () => {
+      const { url, response } = await this.open(path, call);
+      const body = await readJson(url, response, schema);
+      if (body === undefined) throw notWaypost(url);
+      return body;
+    });
+  }
+}
+
+function notWaypost(url: URL): Failure {
+  return new Failure(EXIT.refused, 'UNEXPECTED_ANSWER', `${url.origin} did not answer as Waypost does. Check --url.`);
+}
+
+export function pathOf(...segments: string[]): string {
+  return segments.map((segment) => `/${encodeURIComponent(segment)}`).join('');
+}

@@ -1,0 +1,103 @@
+import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { z } from 'zod';
+import { EXIT, Failure, usage } from '../failure.js';
+
+/** Longer than a waiting poll, and than a slow registry. */
+const SILENCE_MS = 130_000;
+/** Not every proxy passes `100 Continue` on. */
+const CONTINUE_PATIENCE_MS = 1000;
+
+export type Values = Record<string, string | undefined>;
+
+export interface Request {
+  method?: string;
+  headers?: Values;
+  /** A function gives a stream, which is sent only once the service has had the chance to refuse it. */
+  body?: string | (() => Readable);
+}
+
+const problem = z.object({ code: z.string(), detail: z.string() });
+
+export function urlOf(base: string, path: string, query: Values = {}): URL {
+  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) throw usage(`${base} is not an http or https URL.`);
+  const url = new URL(`${base.replace(/\/+$/, '')}${path}`);
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+  return url;
+}
+
+/** Resolves with the head of the answer, whatever its status. */
+export function request(url: URL, { method = 'GET', headers = {}, body }: Request): Promise<IncomingMessage> {
+  const given = Object.entries({ ...headers, expect: typeof body === 'function' ? '100-continue' : undefined });
+  const encoded = given.flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[name, headerValue(name, value)]],
+  );
+  return new Promise((resolve, reject) => {
+    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { method, timeout: SILENCE_MS });
+    for (const [name, value] of encoded) outgoing.setHeader(name, value);
+    outgoing.on('timeout', () => outgoing.destroy(new Error(`nothing came for ${SILENCE_MS / 1000} s`)));
+    outgoing.on('response', resolve).on('error', (error) => reject(unreachable(url, error)));
+    if (typeof body === 'function') streamWhenInvited(outgoing, body, reject);
+    else outgoing.end(body === undefined ? undefined : Buffer.from(body));
+  });
+}
+
+function streamWhenInvited(outgoing: ClientRequest, open: () => Readable, fail: (error: unknown) => void): void {
+  const start = (): void => {
+    cancel();
+    const source = open().on('error', (error) => {
+      fail(error);
+      outgoing.destroy();
+    });
+    source.pipe(outgoing).on('close', () => source.destroy());
+  };
+  const timer = setTimeout(start, CONTINUE_PATIENCE_MS);
+  const cancel = (): void => {
+    clearTimeout(timer);
+    outgoing.off('continue', start);
+  };
+  outgoing.on('continue', start).on('close', cancel);
+  outgoing.on('response', (response) => {
+    cancel();
+    response.on('end', () => outgoing.writableFinished || outgoing.destroy());
+  });
+  // Sends the head as bytes. `flushHeaders` would encode its text a second time.
+  outgoing.write(Buffer.alloc(0));
+}
+
+function headerValue(name: string, value: string): string {
+  if (/\p{Cc}/u.test(value)) throw usage(`The value for the header ${name} holds a control character.`);
+  return Buffer.from(value).toString('latin1');
+}
+
+export function unreachable(url: URL, error: unknown): Failure {
+  const reason = error instanceof Error ? error.message || String((error as NodeJS.ErrnoException).code) : '';
+  return new Failure(EXIT.unavailable, 'UNREACHABLE', `The connection to ${url.origin} failed: ${reason}`);
+}
+
+export async function readJson<Body>(
+  url: URL,
+  response: IncomingMessage,
+  schema: z.ZodType<Body>,
+): Promise<Body | undefined> {
+  const body = await text(response).catch((error: unknown) => Promise.reject(unreachable(url, error)));
+  try {
+    return schema.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function refusalOf(url: URL, response: IncomingMessage): Promise<Failure> {
+  const { statusCode: status = 0, headers } = response;
+  const { code, detail } = (await readJson(url, response, problem)) ?? {
+    code: `HTTP_${status}`,
+    detail: `${url.origin} gave no reason.`,
+  };
+  const passing = status >= 500 || status === 408 || status === 429;
+  const exitCode = passing ? EXIT.unavailable : status === 401 || status === 403 ? EXIT.credentials : EXIT.refused;
+  const retryAfterSeconds = Number(headers['retry-after']) || undefined;
+  return new Failure(exitCode, code, `${detail} (${status} ${code})`, { status, retryAfterSeconds });
+}

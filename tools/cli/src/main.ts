@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { addContractCommands } from './contracts/commands.js';
+import { addExchangeCommands } from './exchange/commands.js';
+import { EXIT, EXIT_CODES_HELP, Failure } from './failure.js';
+import { addLocalCommands } from './local/commands.js';
+import { output } from './output.js';
+
+const program = new Command('waypost')
+  .description('Runs Waypost on this machine, and talks to its services.')
+  .option('--json', 'print results and errors as JSON, one object a line')
+  .on('option:json', () => (output.json = true))
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({
+    outputError: (text) => output.fail(new Failure(EXIT.usage, 'USAGE', text.replace(/^error: /, '').trim())),
+  })
+  .addHelpText('after', EXIT_CODES_HELP)
+  .exitOverride();
+
+addLocalCommands(program);
+addExchangeCommands(program);
+addContractCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  else output.fail(Failure.from(error));
+}
