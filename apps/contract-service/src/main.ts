@@ -3,6 +3,7 @@ import { DatabaseModule } from '@waypost/database';
 import { InputLimits } from '@waypost/http';
 import { serveApiGroups } from '@waypost/openapi';
 import { runService } from '@waypost/service';
+import { ConsoleModule } from './console/console.module.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contracts/contract.entities.js';
 import { ContractsModule } from './contracts/contracts.module.js';
 import { CurrentDeploymentEntity, DeploymentEntity } from './deployments/deployment.entities.js';
@@ -18,6 +19,7 @@ await runService({
   settings: contractSettings,
   modules: ({ datasource, messagecontract }) => [
     ...apiModules,
+    ConsoleModule,
     BasicAuthModule.forRoot(messagecontract.users),
     DatabaseModule.forRoot(datasource, {
       entities: [UploadEntity, ContractEntity, StoredSchemaEntity, DeploymentEntity, CurrentDeploymentEntity],

@@ -1,6 +1,7 @@
 export {
   atStop,
   eventually,
+  findProgram,
   freePort,
   LocalService,
   Program,
@@ -19,3 +20,5 @@ export { megabytesOf, cpuSecondsOf, openFilesOf } from './process-usage.js';
 export { startS3, type TestS3 } from './s3.js';
 export { startProxy, type TestProxy } from './tcp-proxy.js';
 export { makeCertificate } from './tls.js';
+export { serveGit, type GitServer } from './git-server.js';
+export { eventFiles, TestRegistry } from './registry.js';

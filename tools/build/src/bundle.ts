@@ -1,4 +1,5 @@
 import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
 import { transformFile } from '@swc/core';
 import { build, type Plugin } from 'esbuild';
 
@@ -34,6 +35,19 @@ export async function bundle(entryPoints: string[], outDir: string): Promise<Set
   return new Set(
     imports.filter(({ external, path }) => external && !isBuiltin(path)).map(({ path }) => packageOf(path)),
   );
+}
+
+/** Joins a page's script and styles with their packages, so that the browser loads nothing from elsewhere. */
+export async function bundlePage(folder: string, outDir: string): Promise<void> {
+  await build({
+    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => join(folder, name)),
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    outdir: outDir,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2023',
+  });
 }
 
 function packageOf(specifier: string): string {

@@ -1,0 +1,23 @@
+export type Section = 'environments' | 'message-types' | 'apps';
+type Query = Record<string, string | undefined>;
+
+export const parameters = new URLSearchParams(location.search);
+export const parameter = (name: string): string | undefined => parameters.get(name) ?? undefined;
+
+export function withQuery(path: string, query: Query): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs).toString()}` : path;
+}
+
+export function addressOf(section: Section, name: string, query: Query = {}): string {
+  return withQuery(`/console/${section}/${encodeURIComponent(name)}`, query);
+}
+
+/** Keeps the address bar in step with what was typed, so that the view can be shared. */
+export function remember(query: Query): void {
+  history.replaceState(null, '', location.origin + withQuery(location.pathname, query));
+}
+
+export function matches(text: string, search: string): boolean {
+  return text.toLowerCase().includes(search.trim().toLowerCase());
+}

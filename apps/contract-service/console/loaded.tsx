@@ -1,0 +1,46 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+
+interface Props<Data> {
+  /** Below `/console/data/`. */
+  path: string;
+  children: (data: Data) => ComponentChildren;
+}
+
+async function load<Data>(path: string): Promise<{ data: Data } | { error: string; status?: number }> {
+  try {
+    // With the origin, since a page that was opened with credentials in its address cannot fetch a relative one.
+    const response = await fetch(`${location.origin}/console/data/${path}`);
+    const body = (await response.json()) as Data & { detail?: string };
+    return response.ok ? { data: body } : { error: body.detail ?? response.statusText, status: response.status };
+  } catch {
+    return { error: 'The contract service does not answer.' };
+  }
+}
+
+export function Loaded<Data>({ path, children }: Props<Data>): JSX.Element {
+  const [outcome, setOutcome] = useState<Awaited<ReturnType<typeof load<Data>>>>();
+  const start = (): void => {
+    setOutcome(undefined);
+    void load<Data>(path).then(setOutcome);
+  };
+  useEffect(start, [path]);
+
+  if (!outcome)
+    return (
+      <p class="quiet" role="status">
+        Loading…
+      </p>
+    );
+  if ('data' in outcome) return <>{children(outcome.data)}</>;
+  return (
+    <div class="notice bad" role="alert">
+      <p>{outcome.error}</p>
+      {outcome.status === 404 ? (
+        <a href="/console">See all apps and message types</a>
+      ) : (
+        <button onClick={start}>Try again</button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import { Module } from '@nestjs/common';
+import { ContractsModule } from '../contracts/contracts.module.js';
+import { DeploymentsModule } from '../deployments/deployments.module.js';
+import { RegistryModule } from '../registry/registry.module.js';
+import { UpdatesModule } from '../updates/updates.module.js';
+import { CatalogueRepository } from './catalogue.repository.js';
+import { ConsoleController } from './console.controller.js';
+import { ConsoleService } from './console.service.js';
+
+@Module({
+  imports: [ContractsModule, DeploymentsModule, RegistryModule, UpdatesModule],
+  controllers: [ConsoleController],
+  providers: [ConsoleService, CatalogueRepository],
+})
+export class ConsoleModule {}

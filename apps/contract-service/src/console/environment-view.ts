@@ -1,0 +1,20 @@
+import { areCounterparts, Comparisons, interactionOf, type ContractWithSchema } from '../deployments/interaction.js';
+import type { Landscape } from '../deployments/landscape.repository.js';
+import type { EnvironmentView } from './views.js';
+
+export function environmentView({ contracts, presumed }: Landscape<ContractWithSchema>): EnvironmentView {
+  const comparisons = new Comparisons();
+  const byTopic = new Map<string, ContractWithSchema[]>(contracts.map(({ topic }) => [topic, []]));
+  for (const contract of contracts) byTopic.get(contract.topic)?.push(contract);
+
+  const links = contracts.map((contract) => {
+    const counterparts = byTopic.get(contract.topic)?.filter((other) => areCounterparts(contract, other)) ?? [];
+    const conflicts = counterparts.flatMap(({ appName, messageTypeVersion, schema }) => {
+      const locations = [...new Set(comparisons.against(contract, schema).map(({ location }) => location))];
+      return locations.length > 0 ? [{ appName, messageTypeVersion, locations }] : [];
+    });
+    return { ...interactionOf(contract), hasCounterpart: counterparts.length > 0, conflicts };
+  });
+  const unknown = [...new Map(presumed.map(({ appName, appVersion }) => [appName, { appName, appVersion }])).values()];
+  return { links, unknown };
+}

@@ -1,0 +1,67 @@
+// What the console's page gets from the service. The page imports these types, so this file imports nothing.
+
+export interface Overview {
+  environments: string[];
+  apps: string[];
+  messageTypes: string[];
+  topics: { topic: string; environment: string }[];
+}
+
+export interface Difference {
+  incompatibilityType: string;
+  location: string;
+  message: string;
+}
+
+/** A deployed contract. */
+export interface Link {
+  appName: string;
+  appVersion: string;
+  role: 'CONSUMER' | 'PRODUCER';
+  topic: string;
+  messageType: string;
+  messageTypeVersion: string;
+}
+
+export interface CheckedLink extends Link {
+  hasCounterpart: boolean;
+  /** The counterparts that it does not fit, each with the fields at fault. */
+  conflicts: { appName: string; messageTypeVersion: string; locations: string[] }[];
+}
+
+export interface EnvironmentView {
+  links: CheckedLink[];
+  /** Apps that have uploaded contracts, but not for the version that is deployed. */
+  unknown: { appName: string; appVersion: string }[];
+}
+
+export interface MessageTypeView {
+  messageType: string;
+  deployed: Link[];
+  /** Why there is no matrix. */
+  problem?: string;
+  commit?: string;
+  /** Oldest first. */
+  versions: { version: string; problem?: string }[];
+  omittedVersions: number;
+  /** By reader, then by writer: how many differences there are, or null if a schema cannot be read. */
+  matrix: (number | null)[][];
+  /** Of the cell that was asked for. */
+  differences?: Difference[];
+}
+
+export interface Update {
+  version: string;
+  safe: boolean;
+  rollout: 'any-order' | 'consumers-first' | 'producers-first' | 'not-in-place';
+  blockers: (Difference & Pick<Link, 'appName' | 'appVersion' | 'role' | 'topic'>)[];
+  problem?: string;
+}
+
+export interface AppView {
+  deployments: { environment: string; appVersion: string }[];
+  /** The one that `messageTypes` is about. */
+  environment?: string;
+  contractsUnknown: boolean;
+  messageTypes: { messageType: string; currentValue: string; links: Link[]; problem?: string; updates: Update[] }[];
+}

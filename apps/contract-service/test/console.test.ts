@@ -1,0 +1,182 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { has, openBrowser, send } from '@waypost/testing';
+import { basic, landscapeOn, startContracts, TYPE } from './contract-service.js';
+
+const service = await startContracts();
+const MARKUP = '<img src=x onerror=alert(1)>/ü';
+
+test.each([
+  '',
+  '/apps/a',
+  '/assets/main.js',
+  '/data/overview',
+  '/data/environments/a',
+  '/data/apps/a',
+  '/data/message-types/a',
+])('/console%s needs a user', async (path) => expect((await send(`${service.url}/console${path}`)).status).toBe(401));
+
+test('the page allows nothing but its own files', async () => {
+  const policy = (await send(`${service.url}/console`, { headers: { authorization: basic('reader') } })).headers[
+    'content-security-policy'
+  ];
+  expect([policy.startsWith("default-src 'none'"), /unsafe|\*|https?:/.test(policy)]).toEqual([true, false]);
+});
+
+(has('the console', 'chromium') ? describe : describe.skip)('in a browser', () => {
+  let page, faults, prod;
+  const open = (path) => page.goto(`${service.url}/console${path}`);
+  const textsOf = async (locator) => (
+    await locator.first().waitFor(),
+    (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim())
+  );
+  const boxes = async (kind) => (
+    await page.locator('.diagram').waitFor(),
+    page.locator(`.diagram a.${kind}`).evaluateAll((all) => all.map((box) => box.ariaLabel).sort())
+  );
+
+  /** With WAYPOST_SCREENSHOTS set to a folder, it also saves the view there. */
+  async function expectToFit(name) {
+    for (const width of [390, 1280]) {
+      await page.setViewportSize({ width, height: 800 });
+      expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
+      const folder = process.env.WAYPOST_SCREENSHOTS;
+      if (folder)
+        await page.screenshot({
+          path: join(mkdirSync(folder, { recursive: true }) ?? folder, `${name}-${width}.png`),
+          fullPage: true,
+        });
+    }
+  }
+
+  beforeAll(async () => {
+    page = await (
+      await openBrowser()
+    ).newPage({ httpCredentials: { username: 'reader', password: 'reader-password' } });
+    page.on('pageerror', (error) => faults.push(error.message)).on('dialog', () => faults.push('a dialog'));
+    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
+    page.on('request', (request) => request.url().startsWith(service.url) || faults.push(request.url()));
+  });
+  beforeEach(() => (faults = []));
+  afterEach(() => expect(faults).toEqual([]));
+
+  test('before any upload it says how to begin', async () => {
+    await open('');
+    expect(await textsOf(page.locator('.notice'))).toEqual([expect.stringContaining('waypost contracts upload')]);
+  });
+
+  describe('with a small landscape', () => {
+    beforeAll(async () => {
+      prod = landscapeOn(service, undefined, 'PROD');
+      const { deploy, contract, registry } = prod;
+      await deploy('shop', [contract('PRODUCER'), contract('PRODUCER', '1.0.0', { topic: 'returns' })], '4.2');
+      await deploy('billing', [contract('CONSUMER')], '2.7');
+      await deploy('refunds', [contract('CONSUMER', '3.0.0', { topic: 'returns' })], '1.0');
+      await deploy(MARKUP, [contract('CONSUMER', '1.0.0', { topic: MARKUP })], '0.1');
+      await landscapeOn(service, registry, 'TEST').deploy('shop', undefined, '4.3');
+    });
+
+    test('the environment shows its links, tells what stands out, and focuses by keyboard', async () => {
+      await open('/environments/prod');
+      expect(await boxes('topic')).toEqual([
+        `Topic ${MARKUP}, ${TYPE}, ? no producer`,
+        `Topic orders, ${TYPE}`,
+        `Topic returns, ${TYPE}, ✕ incompatible`,
+      ]);
+      expect(await textsOf(page.getByRole('region', { name: 'Problems' }).locator('tbody tr'))).toEqual([
+        `✕ Incompatible returns refunds on 3.0.0 cannot read the ${TYPE} 1.0.0 of shop, at currency.`,
+        `? No producer ${MARKUP} ${MARKUP} reads ${TYPE}, and nothing here writes it.`,
+      ]);
+      await expectToFit('environment');
+      await page.getByRole('link', { name: 'billing 2.7, consumer' }).focus();
+      await page.keyboard.press('Enter');
+      await page.waitForURL(/\?app=billing$/);
+      expect(await boxes('app')).toEqual(['billing 2.7, consumer', 'shop 4.2, producer']);
+    });
+
+    test('the matrix shows who is on which version, and a cell opens its fields by keyboard', async () => {
+      await open(`/message-types/${TYPE}`);
+      expect(await textsOf(page.locator('.matrix tbody tr').nth(4))).toEqual([
+        '3.0.0 refunds ✕ 1 in use ✕ 1 ✕ 1 ✕ 2 ✓ ✕ 2',
+      ]);
+      await page.getByRole('link', { name: '1.0.0 reads 1.0.0, in use' }).focus();
+      for (const key of ['ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowDown', 'Enter'])
+        await page.keyboard.press(key);
+      await page.waitForURL(/reader=1\.9\.0&writer=2\.0\.0$/);
+      expect(await textsOf(page.getByRole('region', { name: 'Differing fields' }).locator('tbody tr'))).toEqual([
+        expect.stringMatching(/^count TYPE_MISMATCH/),
+      ]);
+      await expectToFit('message-type');
+    });
+
+    test('an app shows its versions, its safe updates and what blocks the others', async () => {
+      await open('/apps/shop');
+      expect(await textsOf(page.locator('.tabs a'))).toEqual(['PROD 4.2', 'TEST 4.3']);
+      const rows = await textsOf(page.locator('tbody tr'));
+      expect(rows[2]).toMatch(/^2\.0\.0 ✕ Blocked Consumers first billing 2\.7, consumer on orders, at count/);
+      expect(rows[3]).toBe('3.0.0 ✓ Safe Producers first');
+      await expectToFit('app');
+      await page.getByRole('link', { name: 'TEST' }).click();
+      expect(await textsOf(page.locator('.notice'))).toEqual([
+        expect.stringContaining('No contracts were uploaded for version 4.3'),
+      ]);
+    });
+
+    test('search finds a name, which stays text on its own page', async () => {
+      await open('');
+      await page.getByRole('searchbox').fill('ONERROR');
+      await page.keyboard.press('Enter');
+      await page.waitForURL(/q=ONERROR/);
+      expect(await textsOf(page.locator('.columns a'))).toEqual([MARKUP, `${MARKUP} PROD`]);
+      await page.locator('.columns a').first().click();
+      expect(await textsOf(page.locator('.card p'))).toEqual([
+        expect.stringContaining(`No producer of the message type is deployed on the topic ${MARKUP}`),
+      ]);
+      expect([await textsOf(page.locator('h1')), await page.locator('main img').count()]).toEqual([
+        [`App ${MARKUP}`],
+        0,
+      ]);
+    });
+
+    test('an unknown name and a registry that is down are explained, and the view can be tried again', async () => {
+      await open('/apps/absent');
+      expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('names the app absent')]);
+      renameSync(prod.registry.folder, `${prod.registry.folder}-away`);
+      await open('/apps/billing');
+      expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('cannot be read')]);
+      renameSync(`${prod.registry.folder}-away`, prod.registry.folder);
+      await page.getByRole('button', { name: 'Try again' }).click();
+      expect(await textsOf(page.locator('tbody tr'))).toHaveLength(5);
+    });
+  });
+
+  test('of 200 apps and 500 topics it draws the problems first, and a filter that is in the address finds any other', async () => {
+    const { deploy, contract, registry } = landscapeOn(service, undefined, 'LARGE');
+    const commitHash = registry.git('rev-parse', 'HEAD');
+    const topics = Array.from({ length: 500 }, (_, n) => n);
+    for (let app = 0; app < 200; app++) {
+      const using = (role, owner) =>
+        topics
+          .filter((n) => owner(n) === app)
+          .map((n) =>
+            contract(role, role === 'CONSUMER' && n === 404 ? '4.0.0' : '1.0.0', { topic: `topic-${n}`, commitHash }),
+          );
+      await deploy(
+        `app-${app}`,
+        [
+          ...using('PRODUCER', (n) => n % 200),
+          ...using('CONSUMER', (n) => (n * 7 + 3) % 200),
+          ...using('CONSUMER', (n) => (n * 13 + 50) % 200),
+        ],
+        '1.0',
+      );
+    }
+    await open('/environments/LARGE');
+    expect(await boxes('bad')).toEqual([`Topic topic-404, ${TYPE}, ✕ incompatible`]);
+    expect(await textsOf(page.getByRole('status'))).toEqual([expect.stringContaining('Drawing 20 of 500 topics')]);
+    await expectToFit('large');
+    await page.getByRole('searchbox', { name: 'Filter' }).fill('topic-499');
+    await page.reload();
+    expect(await boxes('topic')).toEqual([`Topic topic-499, ${TYPE}`]);
+  });
+});

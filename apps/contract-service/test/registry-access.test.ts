@@ -1,0 +1,192 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { basename, join } from 'node:path';
+import {
+  eventFiles,
+  eventually,
+  findProgram,
+  freePort,
+  has,
+  makeCertificate,
+  Program,
+  scratchFolder,
+  serveGit,
+} from '@waypost/testing';
+import {
+  BOTH_WAYS,
+  FIELDS,
+  landscapeOn,
+  newRegistry,
+  outcome,
+  registries,
+  startContracts,
+  TYPE,
+} from './contract-service.js';
+
+const PASSWORD = 'registry-"secret"';
+const SECRETS = new RegExp(`registry-\\\\?"secret|${btoa(`robot:${PASSWORD}`)}`);
+const git = await serveGit(registries, { login: `robot:${PASSWORD}` });
+const accessTo = (url, credentials) => ({
+  '.registry.allowed-urls': [url],
+  '.registry.credentials': [{ url, ...credentials }],
+  '.registry.git-timeout': '3s',
+});
+const service = await startContracts({
+  ...accessTo(git.url, { username: 'robot', password: PASSWORD }),
+  'log.level': 'debug',
+});
+const servedBy = (url, registry = newRegistry()) =>
+  Object.assign(registry, { url: `${url}/${basename(registry.folder)}` });
+const withPair = () => landscapeOn(service, servedBy(git.url)).withPair();
+afterEach(() => (git.instead = undefined));
+
+test('every query sees the branch as it is now, also after its history is rewritten', async () => {
+  const { registry, releases } = await withPair();
+  registry.commit(eventFiles(TYPE, { ...FIELDS, '1.11.0': FIELDS['1.0.0'] }));
+  expect(await Promise.all([releases(), releases(), releases()])).toEqual(Array(3).fill([...BOTH_WAYS, '1.11.0']));
+  registry.git('reset', '--hard', 'HEAD~1');
+  registry.commit(eventFiles(TYPE, { ...FIELDS, '1.9.0': FIELDS['4.0.0'] }));
+  expect(await releases()).toEqual(['1.10.0']);
+});
+
+test('a contract can name an old commit', async () => {
+  const { registry, deploy, contract, releases } = await withPair();
+  const commitHash = registry.commit(eventFiles(TYPE, { ...FIELDS, '1.0.0': FIELDS['4.0.0'] }));
+  registry.commit(eventFiles(TYPE, FIELDS));
+  await deploy('billing', [contract('CONSUMER', '1.0.0', { commitHash: commitHash.toUpperCase() })]);
+  expect(await releases({ appName: 'shop' })).toEqual(['4.0.0']);
+});
+
+test('a server that fails gives 503 despite a warm mirror, and what it repeats of the credentials is not logged', async () => {
+  const { ask, releases } = await withPair();
+  await releases();
+  git.instead = (request, response) =>
+    response.writeHead(500, { 'content-type': 'text/plain' }).end(`echo ${request.headers.authorization} ${PASSWORD}`);
+  const answer = await ask();
+  expect([outcome(answer), answer.headers['retry-after']]).toEqual(['503 REGISTRY_UNAVAILABLE', '2']);
+  await eventually('it is logged', () => service.program.output.includes('echo Basic ***'));
+  expect(service.program.output + answer.text).not.toMatch(SECRETS);
+  git.instead = undefined;
+  expect(await releases()).toEqual(BOTH_WAYS);
+});
+
+test('a server that hangs is given up, with no credentials in the process list and no process left', async () => {
+  const { ask, registry } = await withPair();
+  const processes = () =>
+    execFileSync('ps', ['-A', '-ww', '-o', 'args'], { encoding: 'utf8' })
+      .split('\n')
+      .filter((line) => line.includes(registry.url));
+  git.instead = () => undefined;
+  const answer = ask();
+  await eventually('git and its helper run', () => processes().length > 1);
+  expect(processes().join()).not.toMatch(SECRETS);
+  expect(outcome(await answer)).toBe('503 REGISTRY_UNAVAILABLE');
+  await eventually('they have ended', () => processes().length === 0);
+});
+
+test('a redirect is not followed', async () => {
+  const { ask } = await withPair();
+  const elsewhere = await serveGit(registries, { login: `robot:${PASSWORD}` });
+  git.instead = (request, response) => response.writeHead(302, { location: `${elsewhere.url}${request.url}` }).end();
+  expect(outcome(await ask())).toBe('503 REGISTRY_UNAVAILABLE');
+});
+
+test('a URL with a password is refused without being repeated', async () => {
+  const { contract, registry } = landscapeOn(service, servedBy(git.url));
+  const answer = await service.upload('app', '1', [
+    contract('CONSUMER', '1.0.0', { registryUrl: registry.url.replace('//', '//robot:typed-in@') }),
+  ]);
+  expect([outcome(answer), (answer.text + service.program.output).includes('typed-in')]).toEqual([
+    '400 REGISTRY_NOT_ALLOWED',
+    false,
+  ]);
+});
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+
+test.each([
+  ['has lost its HEAD', (mirror) => rmSync(join(mirror, 'HEAD'))],
+  ['holds a stale lock', (mirror) => writeFileSync(join(mirror, 'refs/heads/main.lock'), '')],
+  [
+    'has garbled objects',
+    (mirror) => filesIn(join(mirror, 'objects')).forEach((file) => (rmSync(file), writeFileSync(file, 'garbage'))),
+  ],
+  [
+    'was left half made',
+    (mirror) => (
+      rmSync(mirror, { recursive: true }),
+      mkdirSync(mirror),
+      mkdirSync(`${mirror}.new/objects`, { recursive: true })
+    ),
+  ],
+])('a mirror that %s heals itself', async (_, damage) => {
+  const mirrors = join(service.dataDir, 'mirrors');
+  rmSync(mirrors, { recursive: true });
+  const { registry, releases } = await withPair();
+  damage(join(mirrors, readdirSync(mirrors)[0]));
+  registry.commit(eventFiles(TYPE, { ...FIELDS, '1.11.0': `${FIELDS['1.0.0']} /* ${mirrors} ${Math.random()} */` }));
+  expect(await releases()).toEqual([...BOTH_WAYS, '1.11.0']);
+});
+
+(has('https', 'openssl') ? test : test.skip)(
+  'https works with a certificate that is trusted, and only then',
+  async () => {
+    const tls = makeCertificate();
+    const { url } = await serveGit(registries, { login: 'robot:x', tls });
+    const login = { username: 'robot', password: 'x' };
+    const [trusted, untrusted] = [servedBy(url), servedBy(url)];
+    const secure = await startContracts({
+      ...accessTo(url, login),
+      '.registry.credentials': [
+        { url, ...login },
+        { url: trusted.url, ...login, caFile: tls.certFile },
+      ],
+    });
+    expect(await (await landscapeOn(secure, trusted).withPair()).releases()).toEqual(BOTH_WAYS);
+    await expect(landscapeOn(secure, untrusted).withPair()).rejects.toThrow('REGISTRY_UNAVAILABLE');
+  },
+);
+
+(has('ssh', 'sshd', 'ssh-keygen') ? test : test.skip)(
+  'ssh works with a key and a known host, and not with an unknown one',
+  async () => {
+    const [folder, port] = [join(scratchFolder(), "it's keys"), await freePort()];
+    mkdirSync(folder);
+    const [hostKey, sshKeyFile, knownHostsFile] = ['host', 'client', 'known_hosts'].map((name) => join(folder, name));
+    for (const file of [hostKey, sshKeyFile]) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file]);
+    writeFileSync(knownHostsFile, `[127.0.0.1]:${port} ${readFileSync(`${hostKey}.pub`, 'utf8')}`);
+    if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
+    const options = [
+      `ListenAddress=127.0.0.1:${port}`,
+      `AuthorizedKeysFile="${sshKeyFile}.pub"`,
+      'StrictModes=no',
+      'PidFile=none',
+      'PasswordAuthentication=no',
+    ];
+    const sshd = new Program('sshd', [
+      findProgram('sshd'),
+      '-D',
+      '-e',
+      '-f',
+      '/dev/null',
+      '-h',
+      hostKey,
+      ...options.flatMap((option) => ['-o', option]),
+    ]);
+    await sshd.until(() => sshd.output.includes('listening'));
+
+    const url = `ssh://${userInfo().username}@127.0.0.1:${port}${registries}`;
+    const overSsh = await startContracts({
+      ...accessTo(url, { sshKeyFile, knownHostsFile }),
+      '.registry.git-timeout': '30s',
+    });
+    const { releases, ask } = await landscapeOn(overSsh, servedBy(url)).withPair();
+    expect(await releases()).toEqual(BOTH_WAYS);
+    writeFileSync(knownHostsFile, '');
+    expect(outcome(await ask())).toBe('503 REGISTRY_UNAVAILABLE');
+  },
+);

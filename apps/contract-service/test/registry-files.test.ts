@@ -1,0 +1,115 @@
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchFolder } from '@waypost/testing';
+import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
+
+const part = (type) => `@namespace("shop") protocol Parts { record Part { ${type} value; } }`;
+const importing = (path) => `@namespace("shop") protocol P { import idl "${path}"; record ${TYPE} { Part part; } }`;
+
+const importPath = scratchFolder();
+writeFileSync(join(importPath, 'Part.avdl'), part('bytes'));
+const outside = join(scratchFolder(), 'Outside.avdl');
+writeFileSync(outside, part('int'));
+const service = await startContracts({ '.registry.import-paths': [importPath], '.registry.max-file-bytes': 20_000 });
+
+const descriptorOf = (valueSchema, more = { eventName: TYPE, definingSystem: 'SHOP' }) =>
+  JSON.stringify({
+    ...more,
+    versions: [
+      { version: '1.0.0', valueSchema: 'Base.avdl' },
+      { version: '2.0.0', valueSchema },
+    ],
+  });
+
+/** Judges the version 2.0.0 against a deployed producer whose part holds `type`. */
+async function judge(files, type = 'int', prepare = (registry) => registry) {
+  const base = `@namespace("shop") protocol P { record Part { ${type} value; } record ${TYPE} { Part part; } }`;
+  const registry = newRegistry({
+    [`${FOLDER}/${TYPE}.json`]: descriptorOf('New.avdl'),
+    [`${FOLDER}/Base.avdl`]: base,
+    ...files,
+  });
+  prepare(registry);
+  const { deploy, contract, explain } = landscapeOn(service, registry);
+  await deploy('shop', [contract('PRODUCER')]);
+  const [{ safe, problem }] = (await explain()).candidates;
+  return problem ?? safe;
+}
+
+test("an import is looked for in the type's folder, then the system's, the registry's and the import paths", async () => {
+  const places = [
+    [FOLDER, 'int'],
+    ['descriptor/shop/_common', 'boolean'],
+    ['descriptor/_common', 'double'],
+  ];
+  for (const first of [0, 1, 2, 3]) {
+    const parts = Object.fromEntries(places.slice(first).map(([folder, type]) => [`${folder}/Part.avdl`, part(type)]));
+    const files = { ...parts, [`${FOLDER}/New.avdl`]: importing('Part.avdl') };
+    const type = places[first]?.[1] ?? 'bytes';
+    expect([await judge(files, type), await judge(files, type === 'boolean' ? 'double' : 'boolean')]).toEqual([
+      true,
+      false,
+    ]);
+  }
+});
+
+test('schemas as JSON, commands, and files as Windows saves them are read', async () => {
+  const record = { type: 'record', name: TYPE, namespace: 'shop', fields: [] };
+  const command = { commandName: TYPE, publishingSystem: 'Shop' };
+  const utf16 = (text) => Buffer.from(`\ufeff${text}\r\n`, 'utf16le');
+  expect(
+    await judge({
+      [`${FOLDER}/${TYPE}.json`]: utf16(descriptorOf('a.avsc', command)),
+      [`${FOLDER}/a.avsc`]: `\ufeff${JSON.stringify(record)}`,
+    }),
+  ).toBe(true);
+  expect(
+    await judge({
+      [`${FOLDER}/${TYPE}.json`]: descriptorOf('a.avpr'),
+      [`${FOLDER}/a.avpr`]: utf16(JSON.stringify({ protocol: 'P', types: [record] })),
+    }),
+  ).toBe(true);
+  expect(
+    await judge({
+      [`${FOLDER}/New.avdl`]: importing('../../_common/Own.avdl'),
+      'descriptor/shop/_common/Own.avdl': utf16(part('int')),
+    }),
+  ).toBe(true);
+});
+
+test.each([
+  ['an absolute path', { [`${FOLDER}/New.avdl`]: importing(outside) }, 'Outside.avdl'],
+  [
+    'a path that leaves the registry',
+    { [`${FOLDER}/New.avdl`]: importing(`${'../'.repeat(12)}${outside}`) },
+    'Outside.avdl',
+  ],
+  [
+    "another type's folder",
+    { [`${FOLDER}/New.avdl`]: importing('../other/Own.avdl'), 'descriptor/shop/event/other/Own.avdl': part('int') },
+    'Own.avdl',
+  ],
+  ['a missing file', {}, "New.avdl is not in the type's folder"],
+  ['an oversized file', { [`${FOLDER}/New.avdl`]: ' '.repeat(20_001) }, 'over the limit of 20000 bytes'],
+  [
+    'deep nesting',
+    { [`${FOLDER}/New.avdl`]: `protocol P { record ${TYPE} { ${'array<'.repeat(600)}int${'>'.repeat(600)} a; } }` },
+    '500',
+  ],
+  ['another record', { [`${FOLDER}/New.avdl`]: part('int') }, TYPE],
+])('%s makes a version unreadable', async (_, files, problem) => {
+  expect(await judge(files)).toContain(problem);
+});
+
+test('a symbolic link is not followed', async () => {
+  const link = (registry) => {
+    symlinkSync(outside, join(registry.folder, FOLDER, 'Link.avdl'));
+    registry.commit({});
+  };
+  expect(await judge({ [`${FOLDER}/New.avdl`]: importing('Link.avdl') }, 'int', link)).toContain('Link.avdl');
+});
+
+test('files that import each other are each read once', async () => {
+  const back = '@namespace("shop") protocol Parts { import idl "New.avdl"; record Part { int value; } }';
+  expect(await judge({ [`${FOLDER}/New.avdl`]: importing('Back.avdl'), [`${FOLDER}/Back.avdl`]: back })).toBe(true);
+});
