@@ -43,8 +43,11 @@ function install() {
     .update(readFileSync(join(root, 'package-lock.json')))
     .digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
-  console.error('Installing packages...');
-  run('npm', ['ci', '--ignore-scripts', '--include=dev', '--loglevel=error']);
+  // As the last step of npm's own installation, it finds the packages in place.
+  if (!['ci', 'install'].includes(process.env.npm_command ?? '') || !existsSync(join(root, 'node_modules', 'nx'))) {
+    console.error('Installing packages...');
+    run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-dry-run', '--loglevel=error']);
+  }
   writeFileSync(stamp, wanted);
 }
 

@@ -1,7 +1,16 @@
 import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { Counter } from 'prom-client';
 import { invalidRequest, Problem } from './problem.js';
 import { sendProblem } from './send-problem.js';
+
+const problems = new Counter({
+  name: 'waypost_problems_total',
+  help: 'Problem documents, by their code.',
+  labelNames: ['status', 'code'],
+});
+// A series that first appears at 1 shows no increase, and the first 500 is the one to be told of.
+problems.inc({ status: 500, code: 'INTERNAL_ERROR' }, 0);
 
 /** The one place where an error becomes a response. */
 @Catch()
@@ -12,6 +21,7 @@ export class ProblemFilter implements ExceptionFilter {
     const request = host.switchToHttp().getRequest<IncomingMessage>();
     const response = host.switchToHttp().getResponse<ServerResponse>();
     const problem = toProblem(error);
+    problems.inc({ status: problem.status, code: problem.code });
     if (problem.status >= 500) {
       const entry = {
         msg: problem.message,

@@ -4,7 +4,7 @@ import { Module, type DynamicModule, type INestApplication } from '@nestjs/commo
 import { NestFactory } from '@nestjs/core';
 import { InputLimits } from '@waypost/http';
 import { ProblemFilter } from '@waypost/problems';
-import { loadSettings, SettingsError } from '@waypost/settings';
+import { loadSettings, settingNames, SettingsError } from '@waypost/settings';
 import { collectDefaultMetrics } from 'prom-client';
 import type { z } from 'zod';
 import { stopGracefully } from './graceful-stop.js';
@@ -26,10 +26,17 @@ export interface ServiceDefinition<Settings> {
 @Module({ controllers: [HealthController] })
 class ServiceModule {}
 
-/** Starts a service, or ends the process with one line that says why not. `--check-settings` only validates. */
+/**
+ * Starts a service, or ends the process with one line that says why not.
+ * `--list-settings` only names its settings, and `--check-settings` only validates them.
+ */
 export async function runService<Settings extends ServiceSettings>(
   service: ServiceDefinition<Settings>,
 ): Promise<void> {
+  if (process.argv.includes('--list-settings')) {
+    console.log(settingNames(service.settings).join('\n'));
+    return;
+  }
   try {
     const settings = loadSettings(service.settings, process.env);
     if (process.argv.includes('--check-settings')) console.log(`The settings of ${service.name} are valid.`);

@@ -29,7 +29,9 @@ export function topicsOf(links: CheckedLink[]): Topic[] {
     return { name, links: own, broken, lacks: alone && (alone.role === 'CONSUMER' ? 'producer' : 'consumer') };
   });
   const rank = ({ broken, lacks }: Topic): number => (broken ? 0 : lacks ? 1 : 2);
-  return topics.sort((one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name));
+  return topics.sort(
+    (one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name, 'en', { numeric: true }),
+  );
 }
 
 export function select(topics: Topic[], { filter, problemsOnly, app, topic }: Selection): Topic[] {

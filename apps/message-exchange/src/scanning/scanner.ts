@@ -22,6 +22,7 @@ const verdicts = new Counter({
   help: 'Verdicts of the malware scan.',
   labelNames: ['status'],
 });
+for (const status of ['NO_THREATS_FOUND', 'THREATS_FOUND', 'SCAN_FAILED']) verdicts.inc({ status }, 0);
 
 /** Scans pending messages, several at a time, on every replica that has scanning on. */
 @Injectable()

@@ -1,0 +1,22 @@
+# Build from the repository's root: docker build -f docker/contract-service.Dockerfile -t waypost/contract-service .
+ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /workspace
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN sh tools/build/stage.sh contract-service /service
+
+FROM ${NODE_IMAGE}
+# tini reaps the helpers of a git that was killed.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+  && rm -rf /var/lib/apt/lists/*
+RUN install -d -o 1000 -g 1000 /data
+COPY --from=build /service /service
+WORKDIR /service
+ENV NODE_ENV=production SVC_DATA_DIR=/data
+USER 1000:1000
+EXPOSE 8080
+ENTRYPOINT ["tini", "--", "node", "main.js"]

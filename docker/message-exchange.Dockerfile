@@ -1,0 +1,18 @@
+# Build from the repository's root: docker build -f docker/message-exchange.Dockerfile -t waypost/message-exchange .
+ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /workspace
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN sh tools/build/stage.sh message-exchange /service
+
+FROM ${NODE_IMAGE}
+RUN install -d -o 1000 -g 1000 /data
+COPY --from=build /service /service
+WORKDIR /service
+ENV NODE_ENV=production SVC_DATA_DIR=/data
+USER 1000:1000
+EXPOSE 8080
+ENTRYPOINT ["node", "main.js"]

@@ -1,0 +1,3 @@
+svc:
+  messagecontract:
+    registry.allowed-urls: ['https://git.example.org/message-types/']

@@ -1,0 +1,71 @@
+# Prometheus rules. They expect each service to be scraped as a job of its own name.
+groups:
+  - name: waypost
+    rules:
+      - alert: WaypostDown
+        expr: max by (job) (up{job=~"message-exchange|contract-service|search-item-host"}) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of {{ $labels.job }} answers.
+          runbook: docs/runbook.md#waypostdown
+      - alert: WaypostInternalErrors
+        expr: sum by (job) (increase(waypost_problems_total{status="500"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.job }} has answered with status 500.'
+          runbook: docs/runbook.md#waypostinternalerrors
+      - alert: WaypostUnavailable
+        expr: sum by (job, code) (rate(waypost_problems_total{status="503"}[2m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.job }} keeps answering {{ $labels.code }}.'
+          runbook: docs/runbook.md#waypostunavailable
+      - alert: ExchangeEventsLate
+        expr: max by (job) (exchange_received_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_event_backlog_age_seconds) > 300
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: An event has waited over five minutes for the broker.
+          runbook: docs/runbook.md#exchangeeventslate
+      - alert: ExchangeScansLate
+        expr: max by (job) (exchange_scan_backlog_age_seconds) > 600
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: A message has waited over ten minutes for its malware scan.
+          runbook: docs/runbook.md#exchangescanslate
+      - alert: ExchangeMessagesBlocked
+        expr: sum by (job, status) (increase(exchange_scan_verdicts_total{status!="NO_THREATS_FOUND"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A message is blocked as {{ $labels.status }}.
+          runbook: docs/runbook.md#exchangemessagesblocked
+      - alert: ExchangePartnerLimited
+        expr: sum by (job, code) (rate(waypost_problems_total{status="429"}[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A partner keeps meeting {{ $labels.code }}.
+          runbook: docs/runbook.md#exchangepartnerlimited
+      - alert: ContractRegistrySlow
+        expr: histogram_quantile(0.9, sum by (job, le) (rate(contract_registry_operation_seconds_bucket[15m]))) > 5
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A tenth of the git operations take over five seconds.
+          runbook: docs/runbook.md#contractregistryslow
+      - alert: ContractUpdatesWithheld
+        expr: sum by (job, reason) (increase(contract_fail_closed_total{reason!~"NO_DEPLOYED_CONTRACTS|APP_NOT_DEPLOYED|NO_COUNTERPART"}[6h])) > 0
+        for: 6h
+        labels: { severity: warning }
+        annotations:
+          summary: Updates are withheld because of {{ $labels.reason }}.
+          runbook: docs/runbook.md#contractupdateswithheld
+      - alert: SearchEventsMalformed
+        expr: sum by (job) (increase(search_events_total{outcome="malformed"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: The search item host has passed over a malformed event.
+          runbook: docs/runbook.md#searcheventsmalformed

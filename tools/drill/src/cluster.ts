@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  LocalService,
+  startClamd,
+  startKafka,
+  startOwnPostgres,
+  startS3,
+  TestIssuer,
+  type Program,
+} from '@waypost/testing';
+
+export const TOPICS = { inbound: 'received', outbound: 'sent' };
+const STALL_MS = 7000;
+
+export interface Cluster {
+  urls: string[];
+  broker: string;
+  partnerToken: (bpId: string) => string;
+  applicationToken: string;
+  /** Each breaks something, and resolves once it is mended. */
+  faults: Record<string, () => Promise<unknown>>;
+}
+
+/** Two replicas on production parts. The time-outs are short, so that a stall outlasts them. */
+export async function startCluster(): Promise<Cluster> {
+  const [postgres, kafka, s3, clamd] = [
+    await startOwnPostgres(),
+    await startKafka({ stallable: true }),
+    await startS3(),
+    await startClamd(),
+  ];
+  const [gateway, own] = [await TestIssuer.start(), await TestIssuer.start()];
+  const settings = {
+    'datasource.url': postgres.url,
+    'log.level': 'warn',
+    'security.oauth2.resourceserver': {
+      systemName: 'drill',
+      b2bGateway: { issuer: gateway.url },
+      authorizationServer: { issuer: own.url },
+    },
+    kafka: { bootstrapServers: [kafka.address], timeout: '2s' },
+    messageexchange: {
+      'api.media-types': ['application/octet-stream'],
+      'storage.s3': { ...s3.settings, timeout: '3s' },
+      'kafka.topic': { messageReceived: TOPICS.inbound, messageSent: TOPICS.outbound },
+      malwarescan: { enabled: true, clamd: clamd.settings },
+    },
+  };
+  const [one, two] = await Promise.all([
+    LocalService.start('message-exchange', settings),
+    LocalService.start('message-exchange', settings),
+  ]);
+
+  const restart = (replica: LocalService, signal: NodeJS.Signals) => () =>
+    replica.program.stop(signal).then(() => replica.start());
+  const stall = (program?: Program) => async () => {
+    program?.signal('SIGSTOP');
+    await sleep(STALL_MS);
+    program?.signal('SIGCONT');
+  };
+  return {
+    urls: [one.url, two.url],
+    broker: kafka.address,
+    partnerToken: (bpId) =>
+      gateway.bearer({ bproles: { [bpId]: ['drill_@b2bmessagein_#write', 'drill_@b2bmessageout_#read'] } }),
+    applicationToken: own.bearer({ userroles: ['drill_@b2bmessagein_#read', 'drill_@b2bmessageout_#write'] }),
+    faults: {
+      'kill the first replica': restart(one, 'SIGKILL'),
+      'stall the broker': stall(kafka.mock),
+      'crash PostgreSQL': () => postgres.crash().then(postgres.start),
+      'stall S3': stall(s3.program),
+      'kill the second replica': restart(two, 'SIGKILL'),
+      'stall clamd': stall(clamd.program),
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { atStop, parseEvent } from '@waypost/testing';
+import { z } from 'zod';
+import { TOPICS } from './cluster.js';
+import type { Ledger } from './ledger.js';
+
+const body = z.object({ messageId: z.string() });
+
+/** Reads both topics as they fill, with kcat, since the mock cluster keeps only the last few megabytes. */
+export function consumeEvents(broker: string, ledger: Ledger): void {
+  for (const direction of ['inbound', 'outbound'] as const) {
+    const flags = ['-C', '-J', '-u', '-q', '-E', '-o', 'beginning', '-X', 'fetch.wait.max.ms=50'];
+    const kcat = spawn('kcat', ['-b', broker, '-t', TOPICS[direction], ...flags], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    atStop(() => kcat.kill('SIGKILL'));
+    createInterface(kcat.stdout).on('line', (line) => {
+      const event = parseEvent(line);
+      ledger.noteSeen('announced', body.parse(event.body).messageId, direction, event.key ?? '');
+    });
+  }
+}

@@ -1,0 +1,65 @@
+export type Direction = 'inbound' | 'outbound';
+
+export interface Sent {
+  direction: Direction;
+  bpId: string;
+  sha256: string;
+  acknowledged: boolean;
+  /** How often a cursor came across it. */
+  listings: number;
+  /** Whether a download gave its payload; undefined until one has given anything. */
+  intact?: boolean;
+  announced: boolean;
+}
+
+/** What was sent, and what became of it. */
+export class Ledger {
+  readonly messages = new Map<string, Sent>();
+  readonly statuses = new Map<number, number>();
+  /** Messages that were listed or announced for another partner or direction than their own. */
+  misdelivered = 0;
+  private readonly orders = { listed: new Map<string, string[]>(), announced: new Map<string, string[]>() };
+
+  noteStatus(status: number): void {
+    this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
+  }
+
+  noteSeen(how: 'listed' | 'announced', messageId: string, direction: Direction, bpId: string): void {
+    const sent = this.messages.get(messageId);
+    if (sent?.direction !== direction || sent.bpId !== bpId) {
+      this.misdelivered++;
+      return;
+    }
+    const first = how === 'listed' ? sent.listings++ === 0 : !sent.announced;
+    sent.announced ||= how === 'announced';
+    const order = this.orders[how].get(`${direction} ${bpId}`) ?? [];
+    if (first) order.push(messageId);
+    this.orders[how].set(`${direction} ${bpId}`, order);
+  }
+
+  where(test: (sent: Sent) => boolean): [string, Sent][] {
+    return [...this.messages].filter(([, sent]) => sent.acknowledged && test(sent));
+  }
+
+  /** Each must be zero. */
+  faults(): Record<string, number> {
+    const count = (test: (sent: Sent) => boolean): number => this.where(test).length;
+    return {
+      lost: count(({ intact }) => intact === undefined),
+      skipped: count(({ listings }) => listings === 0),
+      corrupted: count(({ intact }) => intact === false),
+      unannounced: count(({ announced }) => !announced),
+      'listed twice': count(({ listings }) => listings > 1),
+      misdelivered: this.misdelivered,
+      'mailboxes with events out of order': [...this.orders.listed].filter(
+        ([mailbox, listed]) => !this.announcedLike(mailbox, listed),
+      ).length,
+      'status 500': this.statuses.get(500) ?? 0,
+    };
+  }
+
+  private announcedLike(mailbox: string, listed: string[]): boolean {
+    const inBoth = (id: string): boolean => !!this.messages.get(id)?.announced && !!this.messages.get(id)?.listings;
+    return listed.filter(inBoth).join() === (this.orders.announced.get(mailbox) ?? []).filter(inBoth).join();
+  }
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { findProgram, stopAll } from '@waypost/testing';
+import { z } from 'zod';
+import { startCluster, type Cluster } from './cluster.js';
+import { consumeEvents } from './events.js';
+import { Ledger } from './ledger.js';
+import { PARTNERS, Traffic } from './traffic.js';
+
+const WRITERS = 32;
+/** Longer than a dead replica's claims and locks last. */
+const QUIET_MS = 40_000;
+
+const count = (usual: number): z.ZodType<number> => z.coerce.number().int().min(1).default(usual);
+const flag = { type: 'string' } as const;
+const options = z
+  .object({ messages: count(50_000), rounds: count(3), minutes: count(20) })
+  .parse(parseArgs({ options: { messages: flag, rounds: flag, minutes: flag } }).values);
+
+/** Each fault strikes while its own share of the messages is being sent. */
+async function sendThroughFaults({ faults }: Cluster, traffic: Traffic): Promise<void> {
+  const schedule = Array.from({ length: options.rounds }, () => Object.entries(faults)).flat();
+  let started = 0;
+  for (const [index, [name, fault]] of schedule.entries()) {
+    const goal = Math.round((options.messages * (index + 1)) / schedule.length);
+    const strikeAt = started + (goal - started) / 3;
+    const write = async (): Promise<void> => {
+      while (started < goal) await traffic.sendOne(started++ % 2 ? 'inbound' : 'outbound');
+    };
+    const writers = Array.from({ length: WRITERS }, write);
+    while (started < strikeAt) await sleep(5);
+    console.log(`${String(started).padStart(7)} sent: ${name}`);
+    await Promise.all([fault(), ...writers]);
+  }
+}
+
+/** Waits until all has arrived, or nothing more does. Then it asks for the rest by id, to tell lost from skipped. */
+async function settle(ledger: Ledger, traffic: Traffic): Promise<void> {
+  const outstanding = (): number => ledger.where(({ intact, announced }) => intact === undefined || !announced).length;
+  for (
+    let last = Infinity, movedAt = 0;
+    last > 0 && (last === Infinity || Date.now() - movedAt < QUIET_MS);
+    await sleep(500)
+  ) {
+    if (outstanding() < last) [last, movedAt] = [outstanding(), Date.now()];
+  }
+  for (const [id, sent] of ledger.where(({ intact }) => intact === undefined)) await traffic.download(id, sent);
+}
+
+async function drill(ledger: Ledger): Promise<void> {
+  const missing = ['kcat', 'minio', 'clamd'].filter((program) => !findProgram(program));
+  if (missing.length > 0) throw new Error(`The drill needs ${missing.join(' and ')} on PATH.`);
+  const cluster = await startCluster();
+  const traffic = new Traffic(cluster, ledger);
+  consumeEvents(cluster.broker, ledger);
+  const readers = [undefined, ...PARTNERS].map((bpId) => traffic.follow(bpId));
+  const overdue = sleep(options.minutes * 60_000).then(() =>
+    Promise.reject(new Error(`The drill took over ${options.minutes} minutes.`)),
+  );
+  await Promise.race([sendThroughFaults(cluster, traffic).then(() => settle(ledger, traffic)), overdue, ...readers]);
+}
+
+const ledger = new Ledger();
+const broke = await drill(ledger).then(() => undefined, String);
+const faults = Object.entries(ledger.faults());
+console.log(`\n${ledger.where(() => true).length} acknowledged in ${Math.round(process.uptime())} s`);
+console.log(`answers by status: ${[...ledger.statuses].map(([status, times]) => `${status}: ${times}`).join(', ')}`);
+for (const [name, found] of faults) console.log(`${found} ${name}`);
+if (broke) console.error(broke);
+await stopAll();
+process.exit(broke || faults.some(([, found]) => found > 0) ? 1 : 0);

@@ -1,0 +1,89 @@
+import { createHash, randomBytes, randomInt, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { send, type Answer, type Call } from '@waypost/testing';
+import { z } from 'zod';
+import type { Cluster } from './cluster.js';
+import type { Direction, Ledger, Sent } from './ledger.js';
+
+export const PARTNERS = ['north', 'south', 'east', 'west'];
+const [PARTNER_API, INTERNAL_API] = ['/api/partner/v4/messages', '/api/internal/v3/messages'];
+const DOWNLOADS_AT_ONCE = 8;
+
+const page = z.object({
+  messages: z.array(z.object({ messageId: z.string(), bpId: z.string().optional(), position: z.string().optional() })),
+});
+const sha256 = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex');
+
+/** Most fit in the database, one in fifty goes to S3, and one in a thousand does so in several parts. */
+function someSize(): number {
+  const draw = randomInt(1000);
+  return draw === 0
+    ? randomInt(6e6, 12e6)
+    : draw < 20
+      ? randomInt(66_000, 400_000)
+      : randomInt(draw < 60 ? 66_000 : 2000);
+}
+
+/** Partners and an application that behave as the documentation asks: they retry, and follow their cursors. */
+export class Traffic {
+  private readonly partnerTokens: Map<string, string>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly ledger: Ledger,
+  ) {
+    this.partnerTokens = new Map(PARTNERS.map((bpId) => [bpId, cluster.partnerToken(bpId)]));
+  }
+
+  async sendOne(direction: Direction): Promise<void> {
+    const [id, bpId, body] = [randomUUID(), PARTNERS[randomInt(PARTNERS.length)] ?? '', randomBytes(someSize())];
+    const sent = { direction, bpId, sha256: sha256(body), acknowledged: false, listings: 0, announced: false };
+    this.ledger.messages.set(id, sent);
+    const headers = { 'message-type': 'drill', 'content-type': 'application/octet-stream' };
+    const answer = await this.call(direction === 'inbound', bpId, `/${id}`, {
+      method: 'PUT',
+      query: { topicName: 'drill' },
+      headers,
+      body,
+    });
+    if (answer.status !== 201) throw new Error(`A message was refused: ${answer.text}`);
+    sent.acknowledged = true;
+  }
+
+  /** Lists one partner's mailbox, or the feed, without pause, so that it is always at the newest commit. It never ends. */
+  async follow(bpId?: string): Promise<never> {
+    const lanes = Array.from({ length: DOWNLOADS_AT_ONCE }, () => Promise.resolve());
+    let query = {};
+    for (let count = 0; ;) {
+      const { messages } = page.parse(
+        (await this.call(bpId !== undefined, bpId, '', { query, headers: { prefer: 'wait=5' } })).json,
+      );
+      for (const { messageId, position, ...listed } of messages) {
+        this.ledger.noteSeen('listed', messageId, bpId ? 'outbound' : 'inbound', bpId ?? listed.bpId ?? '');
+        const sent = this.ledger.messages.get(messageId);
+        const lane = count++ % DOWNLOADS_AT_ONCE;
+        if (sent) lanes[lane] = Promise.resolve(lanes[lane]).then(() => this.download(messageId, sent));
+        query = bpId ? { lastMessageId: messageId } : { after: position };
+      }
+    }
+  }
+
+  async download(id: string, sent: Sent): Promise<void> {
+    const answer = await this.call(sent.direction === 'outbound', sent.bpId, `/${id}`, { headers: { accept: '*/*' } });
+    if (answer.status === 200) sent.intact = sha256(answer.bytes) === sent.sha256;
+  }
+
+  /** Tries the replicas at random until one gives an answer that is not an outage. */
+  private async call(asPartner: boolean, bpId: string | undefined, path: string, call: Call): Promise<Answer> {
+    const authorization = asPartner ? this.partnerTokens.get(bpId ?? '') : this.cluster.applicationToken;
+    while (true) {
+      const url = `${this.cluster.urls[randomInt(2)] ?? ''}${asPartner ? PARTNER_API : INTERNAL_API}${path}`;
+      const answer = await send(url, { ...call, headers: { ...call.headers, authorization, 'bp-id': bpId } }).catch(
+        () => undefined,
+      );
+      if (answer) this.ledger.noteStatus(answer.status);
+      if (answer && answer.status < 500) return answer;
+      await sleep(answer ? 200 : 20);
+    }
+  }
+}
