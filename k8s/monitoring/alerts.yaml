@@ -69,3 +69,10 @@ groups:
         annotations:
           summary: The search item host has passed over a malformed event.
           runbook: docs/runbook.md#searcheventsmalformed
+      - alert: SearchConsumerStopped
+        expr: max by (job) (avg_over_time(kafka_consumer_running[10m])) < 0.9
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The search item host is not consuming events.
+          runbook: docs/runbook.md#searchconsumerstopped

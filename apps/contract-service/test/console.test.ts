@@ -143,8 +143,12 @@ test('the page allows nothing but its own files', async () => {
       expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('names the app absent')]);
       renameSync(prod.registry.folder, `${prod.registry.folder}-away`);
       await open('/apps/billing');
-      expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('cannot be read')]);
+      expect(await textsOf(page.locator('.card'))).toEqual([
+        expect.stringMatching(/Reads 1\.0\.0 from orders .* cannot be read/),
+      ]);
       renameSync(`${prod.registry.folder}-away`, prod.registry.folder);
+      await page.route('**/data/apps/*', (route) => route.abort(), { times: 1 });
+      await page.reload();
       await page.getByRole('button', { name: 'Try again' }).click();
       expect(await textsOf(page.locator('tbody tr'))).toHaveLength(5);
     });

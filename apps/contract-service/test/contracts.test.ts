@@ -38,6 +38,8 @@ test('concurrent uploads of one transaction add up, and any other replaces them'
   await service.upload(app, '1', [on('old')], { transactionId: 'before' });
   await Promise.all([...'abcdefaa'].map((topic) => service.upload(app, '1', [on(topic)], { transactionId: 'build' })));
   expect(await topicsOf(app)).toEqual([...'abcdef']);
+  await service.upload(app, '1', [on('resumed')], { transactionId: 'before' });
+  expect(await topicsOf(app)).toEqual(['old', 'resumed']);
   await Promise.all([...'xyz'].map((topic) => service.upload(app, '1', [on(topic), on(topic)])));
   expect(await topicsOf(app)).toHaveLength(1);
 });
@@ -154,6 +156,11 @@ describe('the deployment check', () => {
     [200, 'is compatible with its counterparts', () => check([contract('CONSUMER', '2.0.0')])],
     [412, 'at currency', () => check([contract('CONSUMER', '3.0.0')])],
     [200, 'has no counterparts', () => check([contract('CONSUMER', '4.0.0', { topic: 'other' })])],
+    [
+      412,
+      'writes to own',
+      () => check([contract('CONSUMER', '4.0.0', { topic: 'own' }), contract('PRODUCER', '1.0.0', { topic: 'own' })]),
+    ],
     [200, 'its upload is empty', () => check([])],
     [200, 'has never uploaded', () => check(undefined)],
     [412, 'has no upload', () => check([], randomUUID(), 'other')],

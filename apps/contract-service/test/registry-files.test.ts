@@ -89,6 +89,22 @@ test.each([
     { [`${FOLDER}/New.avdl`]: importing('../other/Own.avdl'), 'descriptor/shop/event/other/Own.avdl': part('int') },
     'Own.avdl',
   ],
+  [
+    'an import that two folders satisfy differently',
+    {
+      [`${FOLDER}/New.avdl`]: importing('v2/Outer.avdl'),
+      [`${FOLDER}/v2/Outer.avdl`]: 'protocol O { import idl "./Own.avdl"; }',
+      [`${FOLDER}/v2/Own.avdl`]: part('string'),
+      [`${FOLDER}/Own.avdl`]: part('int'),
+    },
+    'which differ',
+  ],
+  [
+    'a logical type on a union',
+    { [`${FOLDER}/New.avdl`]: `protocol P { record ${TYPE} { @logicalType("date") union { null, int } a = null; } }` },
+    'put it on the branch',
+  ],
+  ['a no-break space', { [`${FOLDER}/New.avdl`]: 'protocol\u00a0P {}' }, 'U+00A0'],
   ['a missing file', {}, "New.avdl is not in the type's folder"],
   ['an oversized file', { [`${FOLDER}/New.avdl`]: ' '.repeat(20_001) }, 'over the limit of 20000 bytes'],
   [
@@ -99,6 +115,15 @@ test.each([
   ['another record', { [`${FOLDER}/New.avdl`]: part('int') }, TYPE],
 ])('%s makes a version unreadable', async (_, files, problem) => {
   expect(await judge(files)).toContain(problem);
+});
+
+test('a type whose alias takes over a type that is still in use is not safe', async () => {
+  const added = (aliases) =>
+    `@namespace("shop") protocol P { record Part { int value; } ${aliases} record Piece { } record ${TYPE} { Part part; Piece? piece = null; } }`;
+  expect([
+    await judge({ [`${FOLDER}/New.avdl`]: added('') }),
+    await judge({ [`${FOLDER}/New.avdl`]: added('@aliases(["Part"])') }),
+  ]).toEqual([true, false]);
 });
 
 test('a symbolic link is not followed', async () => {

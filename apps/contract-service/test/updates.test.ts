@@ -170,6 +170,7 @@ test('an unreadable candidate or a broken neighbour leaves the other versions st
     ...eventFiles(TYPE, { ...FIELDS, '1.9.0': 'string id int count;', '1.11.0-beta': FIELDS['1.0.0'] }),
     'descriptor/shop/event/b/BEvent.json': '{',
   });
+  registry.commit({ [`descriptor/billing/event/other/${TYPE}.json`]: '{' });
   expect(await releases()).toEqual(['1.10.0', '1.11.0-beta']);
   expect((await explain()).candidates[0]).toMatchObject({
     safe: false,

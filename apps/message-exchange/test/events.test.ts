@@ -52,7 +52,7 @@ const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
       ce_traceparent: TRACE,
     };
     expect([position, received]).toEqual([
-      '1',
+      expect.any(String),
       { key: partner.bpId, headers: { ...headers, ce_type: 'B2BMessageReceivedEvent' }, body: entry },
     ]);
     expect(sent).toEqual({

@@ -239,7 +239,9 @@ test('the feed lists inbound messages in order, by cursor and filter', async () 
   expect(await after({ bpId: undefined })).toEqual(ids.slice(1));
   expect(await after({ bpId: undefined, messageType: 'order', size: 1 })).toEqual([ids[1]]);
   expect(await after({ messageType: 'invoice' })).toEqual([ids[2]]);
-  expect(outcome(await partner.feed({ query: { after: '999999999' } }))).toBe('400 UNKNOWN_POSITION');
+  for (const foreign of [`${first.position}00000`, `x${first.position}`]) {
+    expect(outcome(await partner.feed({ query: { after: foreign } }))).toBe('400 UNKNOWN_POSITION');
+  }
 });
 
 test('an unknown route gets a problem document with the request id', async () => {

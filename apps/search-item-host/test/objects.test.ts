@@ -10,6 +10,7 @@ const host = await startHost({
     indexType('Order', 1, { title: 'title' }),
     indexType('Listed', 1, { title: 'title' }),
     indexType('Loop', 1, { never: 'spin ? ($again := function() { $again() }; $again()) : 1' }),
+    indexType('Huge', 1, { text: 'grow ? $lowercase($join([1..9000].$pad("", 100000, "Aé€"))) : 1' }),
     indexType('Pattern', 1, { found: '$contains(text, /^(a+)+$/)' }),
   ],
 });
@@ -22,7 +23,7 @@ test('an object is projected for the highest major version, or for the one that 
     title: "'; --",
     secret: 'x',
     lines: [{ price: 1.5 }, { price: 2 }],
-    customer: { firstName: 'A', VATNumber: null },
+    customer: { firstName: 'A', VATNumber: null, userIDs: [], s3URL: 1e308 },
   };
   await host.put('Order', id, { version: 'v1', bp_id: null, tenant: 't', reference: { someKey: 'v' }, object });
   const { json, headers } = await host.find('Order', id);
@@ -35,7 +36,7 @@ test('an object is projected for the highest major version, or for the one that 
       created: expect.stringMatching(/Z$/),
       modified: json.origin.created,
     },
-    data: { title: "'; --", total: 3.5, customer: { first_name: 'A', vat_number: null } },
+    data: { title: "'; --", total: 3.5, customer: { first_name: 'A', vat_number: null, user_ids: [], s3_url: 1e308 } },
   });
   expect([headers['index-major-version'], headers['index-minor-version']]).toEqual(['2', '12']);
   expect((await host.find('Order', id, { index_major_version: 1 })).json.data).toEqual({ title: "'; --" });
@@ -97,7 +98,8 @@ test('ids are listed page by page, without those that are deleted', async () => 
 });
 
 test.each([
-  ['{"version":"1"', 400, 'not valid JSON'],
+  ['{"version":\n  NaN}', 400, 'not valid JSON at line 2, column 3'],
+  ['', 400, 'The body is empty'],
   ['[]', 400, 'The body must be an object'],
   ['{"version":1,"object":{}}', 400, 'Field version must be a string'],
   ['{"version":"1","object":[]}', 400, 'Field object must be an object'],
@@ -143,9 +145,10 @@ test.each([
 });
 
 test.each([
+  ['Huge', { grow: true }, 'cannot be projected'],
   ['Loop', { spin: true }, 'limit of 1 s'],
   ['Pattern', { text: `${'a'.repeat(60)}b` }, 'limit of 1 s'],
-  ['Order', { lines: [{ price: 'free' }] }, 'the field total fails with JSONata error T0412'],
+  ['Order', { lines: [{ price: 'free' }] }, 'JSONata error T0412, a value of the wrong type'],
   ['Order', { customer: { aB: 1, a_b: 2 } }, 'the field customer holds the name'],
 ])('a projection to %s that cannot be made is refused, and the next one works', async (type, object, detail) => {
   const [bad, good] = [randomUUID(), randomUUID()];

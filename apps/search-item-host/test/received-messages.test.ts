@@ -119,6 +119,26 @@ const bodyFor = (messageId, more = {}) =>
     );
   });
 
+  test('compressed events are read, and one that comes again after a purge stays purged', async () => {
+    const kafka = await startKafka();
+    const { topic, hostSettings } = onNewTopic(kafka);
+    const host = await startHost(hostSettings);
+    const produce = (id, codec) =>
+      kafka.produce(
+        topic,
+        bodyFor(id, { partnerTopic: null, padding: 'x'.repeat(5000) }),
+        { ce_type: 'B2BMessageReceivedEvent', ce_id: id },
+        codec,
+      );
+    const ids = { gzip: randomUUID(), snappy: randomUUID(), lz4: randomUUID(), zstd: randomUUID() };
+    for (const [codec, id] of Object.entries(ids)) await produce(id, codec);
+    for (const id of Object.values(ids)) expect((await found(host, id)).data.padding).toHaveLength(5000);
+    await host.remove('B2BMessage', ids.gzip, { purge: true });
+    await produce(ids.gzip, 'none');
+    await eventually('it has come again', async () => (await counted(host, 'stored')) === 5);
+    expect((await host.find('B2BMessage', ids.gzip, { origin_version: ids.gzip })).status).toBe(404);
+  });
+
   test('the host serves while the broker hangs, and loses no event that came while its database was down', async () => {
     const [kafka, postgres] = [await startKafka({ stallable: true }), await startOwnPostgres()];
     const { produce, hostSettings } = onNewTopic(kafka);

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { invalidRequest, Problem } from '@waypost/problems';
 import { decodeText } from '@waypost/settings';
+import jsonc from 'jsonc-parser';
 import { readBody } from './request-body.js';
 
 export interface JsonLimits {
@@ -33,11 +34,23 @@ export async function readJsonText(
   }
   try {
     return { text, value: JSON.parse(text) };
-  } catch (error) {
-    // The parser's own message quotes the body, which must stay out of the log.
-    const at = /at position \d+/.exec(String(error))?.[0];
-    throw invalidRequest(`The body is not valid JSON${at ? ` ${at}` : ''}.`);
+  } catch {
+    throw invalidRequest(text.trim() ? `The body is not valid JSON${placeOfFault(text)}.` : 'The body is empty.');
   }
+}
+
+/** The built-in parser rarely gives a position, and quotes the body instead. */
+function placeOfFault(json: string): string {
+  let place = '';
+  const onError = (_code: unknown, _offset: number, _length: number, line: number, column: number): void => {
+    place ||= ` at line ${line + 1}, column ${column + 1}`;
+  };
+  try {
+    jsonc.visit(json, { onError }, { disallowComments: true });
+  } catch {
+    // Recovering from faults can nest without bound, and by then the first one is known.
+  }
+  return place;
 }
 
 function nestsDeeperThan(limit: number, json: string): boolean {

@@ -27,6 +27,7 @@ export function clientConfig({ bootstrapServers, timeout, tls, sasl }: KafkaSett
     authenticationTimeout: timeout,
     requestTimeout: timeout,
     retry: { retries: 2, initialRetryTime: 200 },
-    logCreator: () => (entry) => log.debug({ kafka: entry.namespace }, entry.log.message),
+    logCreator: () => (entry) =>
+      log[entry.log.message.startsWith('Crash') ? 'warn' : 'debug']({ kafka: entry.namespace }, entry.log.message),
   };
 }

@@ -1,7 +1,9 @@
 import { ServerKafka, type KafkaContext } from '@nestjs/microservices';
 import { BackgroundLoop } from '@waypost/service';
 import kafkajs from 'kafkajs';
+import { Gauge } from 'prom-client';
 import { clientConfig } from './client-config.js';
+import { registerCodecs } from './codecs.js';
 import type { KafkaSettings } from './kafka-settings.js';
 
 export interface ReceivedRecord {
@@ -20,6 +22,10 @@ export class EventConsumer {
   private readonly loop = new BackgroundLoop('consuming events', 1000, () => this.keepRunning());
   private server?: ServerKafka;
   private crashed = false;
+  private readonly consuming = new Gauge({
+    name: 'kafka_consumer_running',
+    help: 'Whether events are being consumed.',
+  });
 
   constructor(
     private readonly settings: KafkaSettings,
@@ -28,6 +34,7 @@ export class EventConsumer {
   ) {}
 
   start(): void {
+    registerCodecs();
     this.loop.start();
   }
 
@@ -38,9 +45,11 @@ export class EventConsumer {
   private async keepRunning(): Promise<boolean> {
     try {
       if (!this.server) await this.connect();
+      this.consuming.set(Number(!this.crashed));
       if (this.crashed) throw new Error('The consumer has stopped, because the broker or its handler kept failing.');
       return false;
     } catch (error) {
+      this.consuming.set(0);
       await this.close();
       throw error;
     }

@@ -33,3 +33,18 @@ export function writeAccess(folder: string, urls: Pick<LocalAccess, 'gatewayUrl'
   writeFileSync(fileIn(folder), JSON.stringify(access), { mode: 0o600 });
   return access;
 }
+
+/** A stack that runs from the folder shows itself by serving the folder's key. */
+export async function refuseIfRunning(folder: string): Promise<void> {
+  if (!existsSync(fileIn(folder))) return;
+  const { gatewayUrl, signingKeys } = readAccess(folder);
+  const keys = await fetch(`${gatewayUrl}/jwks`, { signal: AbortSignal.timeout(2000) }).then(
+    (response) => response.text(),
+    String,
+  );
+  if (keys.includes(String(signingKeys.gateway.x))) {
+    throw new LaunchError(
+      `Waypost already runs from ${folder}, and its ports are taken (${gatewayUrl} answers). Stop it, or give another --data-dir and --port.`,
+    );
+  }
+}

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+
 import { Client, escapeIdentifier } from 'pg';
 import { atStop, scratchFolder } from './clean-up.js';
 import { LaunchError } from './launch-error.js';
@@ -16,6 +15,7 @@ export interface LocalPostgres {
   /** Ends the server as a power cut would, with no checkpoint. */
   crash: () => Promise<unknown>;
   start: () => Promise<void>;
+  program: () => Program;
 }
 
 /** A server on loopback. Without `home`, its data is thrown away when it stops. */
@@ -41,11 +41,12 @@ export async function startPostgres(home?: string, logFile?: string): Promise<Lo
       '--encoding=UTF8',
       '--locale=C',
     ];
-    await promisify(execFile)(
-      join(binaries, 'initdb'),
-      ['-D', `${data}.new`, ...flags, ...(home ? [] : ['--no-sync'])],
+    const initdb = new Program(
+      'initdb',
+      [join(binaries, 'initdb'), '-D', `${data}.new`, ...flags, ...(home ? [] : ['--no-sync'])],
       options,
     );
+    if ((await initdb.ended) !== 0) throw new LaunchError(`initdb failed:\n${initdb.output}`);
     renameSync(`${data}.new`, data);
   }
 
@@ -63,7 +64,7 @@ export async function startPostgres(home?: string, logFile?: string): Promise<Lo
     );
   };
   await start();
-  return { url, start, crash: () => server.stop('SIGQUIT') };
+  return { url, start, program: () => server, crash: () => server.stop('SIGQUIT') };
 }
 
 /** The URL of a database on the server. One with a name is kept; one without is new, and dropped by `stopAll`. */

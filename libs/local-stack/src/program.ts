@@ -1,5 +1,5 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
-import { accessSync, appendFileSync, constants } from 'node:fs';
+import { accessSync, constants, createWriteStream } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { atStop } from './clean-up.js';
 import { eventually } from './eventually.js';
@@ -41,16 +41,19 @@ export class Program {
   private readonly stopSignal: NodeJS.Signals;
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     [program = '', ...args]: string[],
     { stopSignal = 'SIGTERM', logFile, ...options }: ProgramOptions = {},
   ) {
     this.stopSignal = stopSignal;
     this.child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], detached: true, ...options });
+    // A log that cannot be written must not take the program down.
+    const log =
+      logFile === undefined ? undefined : createWriteStream(logFile, { flags: 'a' }).on('error', () => undefined);
     const keep = (data: Buffer | Error): void => {
       this.output += data.toString();
       if (this.output.length > 2 * KEPT_OUTPUT) this.output = this.output.slice(-KEPT_OUTPUT);
-      if (logFile) appendFileSync(logFile, data.toString());
+      log?.write(data.toString());
     };
     for (const stream of [this.child.stdout, this.child.stderr]) stream?.on('data', keep);
     const guardian = this.child.pid
@@ -63,6 +66,7 @@ export class Program {
     this.ended = new Promise((resolve) => {
       this.child.on('close', (code) => {
         this.running = false;
+        log?.end();
         resolve(code);
       });
     });

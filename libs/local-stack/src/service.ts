@@ -14,6 +14,8 @@ export interface ServiceOptions {
   /** A command that runs the service's own, which is appended. */
   wrapper?: string[];
   logFile?: string;
+  /** Where its settings file goes, if not in a folder that is thrown away. */
+  folder?: string;
 }
 
 /** A built service as a process of its own, on loopback. */
@@ -33,10 +35,10 @@ export class LocalService {
     settings: Record<string, unknown>,
     options: ServiceOptions = {},
   ): Promise<LocalService> {
-    const folder = scratchFolder();
+    const folder = options.folder ?? scratchFolder();
     const port = options.port ?? (await freePort());
     const dataDir = typeof settings['data-dir'] === 'string' ? settings['data-dir'] : join(folder, 'data');
-    const file = join(folder, 'settings.json');
+    const file = join(folder, `${app}.json`);
     const svc = { 'server.host': LOOPBACK, 'server.port': port, ...settings, 'data-dir': dataDir };
     writeFileSync(file, JSON.stringify({ svc }), { mode: 0o600 });
     const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SVC_')));

@@ -1,13 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { writeAccess, type LocalAccess } from './access.js';
+import { refuseIfRunning, writeAccess, type LocalAccess } from './access.js';
 import { scratchFolder } from './clean-up.js';
 import { createExampleRegistry, EXAMPLE_INDEX_TYPES, seedLandscape } from './example-data.js';
 import { startIssuer } from './issuer.js';
 import { LaunchError } from './launch-error.js';
 import { freePort, isFree, LOOPBACK } from './ports.js';
 import { createDatabase, startPostgres } from './postgres.js';
+import type { Program } from './program.js';
 import { LocalService } from './service.js';
 import { OWN_CLIENTS, partnerClaims, SYSTEM_NAME } from './token.js';
 
@@ -25,12 +26,14 @@ export interface Stack {
   exchange: LocalService;
   contracts: LocalService;
   searchItems: LocalService;
+  programs: Program[];
   access: LocalAccess;
   registryUrl: string;
 }
 
 /** With `lasting`, data stays in its folder and the parts take five ports in a row. Without, all is thrown away. */
 export async function startStack(lasting?: { folder: string; firstPort: number }): Promise<Stack> {
+  if (lasting) await refuseIfRunning(lasting.folder);
   const ports = await Promise.all(
     PARTS.map(async (part, index) => (lasting ? claim(lasting.firstPort + index, part) : freePort())),
   );
@@ -46,15 +49,17 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
   await startIssuer({ url: ownIssuerUrl, key: signingKeys.own, secret, claimsFor: (id) => OWN_CLIENTS.get(id) });
 
   const given = process.env.SVC_DATASOURCE_URL;
-  const server = given?.trim()
-    ? given
-    : (await startPostgres(lasting && join(folder, 'postgres'), join(folder, 'logs/postgres.log'))).url;
+  const postgres = given?.trim()
+    ? undefined
+    : await startPostgres(lasting && join(folder, 'postgres'), join(folder, 'logs/postgres.log'));
+  const server = postgres?.url ?? given ?? '';
   const passedOn = Object.entries(process.env).filter(
     ([name]) => lasting && name.startsWith('SVC_') && !OWN_SETTING.test(name),
   );
   const prepare = async (app: string, settings: Record<string, unknown>): Promise<LocalService> => {
     const url = await createDatabase(server, lasting && `waypost_${app.replaceAll('-', '_')}`);
     const options = {
+      folder,
       port: ports[PARTS.indexOf(app)],
       logFile: join(folder, 'logs', `${app}.log`),
       environment: Object.fromEntries(passedOn),
@@ -88,12 +93,18 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
   });
   await Promise.all([exchange.start(), contracts.start(), searchItems.start()]);
   await seedLandscape(contracts.url, `Basic ${btoa(`uploader:${secret}`)}`, registryUrl);
-  return { exchange, contracts, searchItems, access, registryUrl };
+  const programs = [
+    exchange.program,
+    contracts.program,
+    searchItems.program,
+    ...(postgres ? [postgres.program()] : []),
+  ];
+  return { exchange, contracts, searchItems, programs, access, registryUrl };
 }
 
 async function claim(port: number, part: string): Promise<number> {
   if (await isFree(port)) return port;
   throw new LaunchError(
-    `Port ${port}, for ${part}, is taken. Stop what uses it, or move all five ports: npm start -- --port 9080`,
+    `Port ${port}, for ${part}, is taken. Stop what uses it, or move all five ports with --port, as in: npm start -- --port ${await freePort()}`,
   );
 }

@@ -14,6 +14,7 @@ export const PARAMETERS = {
 /** Reads the URL itself, so that the application's query parser and pipes make no difference. */
 export function readRequest(url: string, maxValueBytes: number): SearchItemRequest {
   const query = new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
+  const meansReplacementCharacter = /%ef%bf%bd/i.test(url);
   const refuse = (name: string, why: string): never => {
     const code = name === 'index_major_version' ? 'INVALID_INDEX_MAJOR_VERSION' : undefined;
     throw new SearchItemsBadInputException(`Query parameter ${name} ${why}.`, code);
@@ -23,6 +24,7 @@ export function readRequest(url: string, maxValueBytes: number): SearchItemReque
     if (another !== undefined) refuse(name, 'is given more than once');
     if (Buffer.byteLength(value ?? '') > maxValueBytes) refuse(name, `is over the limit of ${maxValueBytes} bytes`);
     if (/\p{Cc}/u.test(value ?? '')) refuse(name, 'holds a control character');
+    if (!meansReplacementCharacter && value?.includes('\ufffd')) refuse(name, 'is not percent-encoded UTF-8');
     return value === '' ? undefined : value;
   };
 

@@ -1,4 +1,4 @@
-import { createDatabase, startPostgres, type LocalPostgres } from '@waypost/local-stack';
+import { atStop, createDatabase, startPostgres, type LocalPostgres } from '@waypost/local-stack';
 import { Client } from 'pg';
 
 let server: Promise<string> | undefined;
@@ -6,6 +6,7 @@ let server: Promise<string> | undefined;
 /** The URL of an empty database, on the server of `SVC_DATASOURCE_URL` or on one that is started for this file. */
 export async function newDatabase(): Promise<string> {
   const given = process.env.SVC_DATASOURCE_URL;
+  if (!server) atStop(() => (server = undefined));
   server ??= given ? Promise.resolve(given) : startPostgres().then(({ url }) => url);
   return createDatabase(await server);
 }

@@ -17,7 +17,12 @@ export interface TestKafka {
   mock?: Program;
   /** All that the topic holds, read by kcat, a client that shares no code with ours. */
   events: (topic: string) => Promise<ConsumedEvent[]>;
-  produce: (topic: string, value: string, headers: Record<string, string | undefined>) => Promise<unknown>;
+  produce: (
+    topic: string,
+    value: string,
+    headers: Record<string, string | undefined>,
+    codec?: string,
+  ) => Promise<unknown>;
 }
 
 /** librdkafka's mock cluster, or the broker of `WAYPOST_TEST_KAFKA` where no stall is needed. */
@@ -40,13 +45,15 @@ export async function startKafka({ stallable = false } = {}): Promise<TestKafka>
       }));
       return String(stdout).split('\n').filter(Boolean).map(parseEvent);
     },
-    produce(topic, value, headers) {
+    produce(topic, value, headers, codec = 'none') {
       const producing = kcat(
         '-P',
         '-t',
         topic,
         '-k',
         'key',
+        '-z',
+        codec,
         ...Object.entries(headers).flatMap(([name, text]) => ['-H', `${name}=${text ?? ''}`]),
       );
       producing.child.stdin?.end(value);

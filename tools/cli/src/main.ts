@@ -17,6 +17,9 @@ const program = new Command('waypost')
   .addHelpText('after', EXIT_CODES_HELP)
   .exitOverride();
 
+// Output that nobody reads any more ends the command as an interruption does.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.kill(process.pid, 'SIGTERM'));
+
 addLocalCommands(program);
 addExchangeCommands(program);
 addContractCommands(program);

@@ -8,10 +8,12 @@ import { interactionOf, type Contract } from '../deployments/interaction.js';
 import { LandscapeRepository } from '../deployments/landscape.repository.js';
 import { isSemanticVersion, orderedVersions } from '../registry/descriptor.js';
 import { Registries, type Source } from '../registry/registries.js';
+import type { ReadVersion } from '../registry/registry-commit.js';
 import { RegistryFault } from '../registry/registry-faults.js';
 import { typeKeyOf } from '../registry/type-key.js';
 import { explain } from '../updates/explanation.js';
-import { AMBIGUOUS_SOURCE, UpdatesService } from '../updates/updates.service.js';
+import { ambiguousSource } from '../updates/counterparts.js';
+import { UpdatesService } from '../updates/updates.service.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { environmentView } from './environment-view.js';
 import type { AppView, Difference, EnvironmentView, MessageTypeView } from './views.js';
@@ -75,8 +77,11 @@ export class ConsoleService {
       const [currentValue = '0.0.0'] = semver.sort(
         links.map(({ messageTypeVersion }) => messageTypeVersion).filter(isSemanticVersion),
       );
-      const outcome = await this.updates.evaluate({ messageType, currentValue, environment, appName }).then(explain);
-      return { messageType, currentValue, links, problem: outcome.detail, updates: outcome.candidates };
+      const outcome = await this.updates
+        .evaluate({ messageType, currentValue, environment, appName })
+        .then(explain)
+        .then(({ detail, candidates }) => ({ problem: detail, updates: candidates }), asProblemText);
+      return { messageType, currentValue, links, updates: [], ...outcome };
     });
     const contractsUnknown = presumed.some((contract) => contract.appName === appName);
     return { deployments, environment, contractsUnknown, messageTypes: await Promise.all(messageTypes) };
@@ -88,16 +93,15 @@ export class ConsoleService {
     deployed: Contract[],
   ): Promise<Partial<MessageTypeView>> {
     const commit = await this.registries.atCommonBranch(sources);
-    if (!commit) return { problem: AMBIGUOUS_SOURCE.detail };
+    if (!commit) return { problem: ambiguousSource(deployed).detail };
     const descriptor = await commit.descriptor(name);
     const all = orderedVersions(descriptor);
     const wanted = new Set([reader, writer, ...deployed.map(({ messageTypeVersion }) => messageTypeVersion)]);
-    const shown = await commit.schemas(
-      descriptor,
-      all.filter(({ version }, index) => index >= all.length - MATRIX_VERSIONS || wanted.has(version)),
-    );
+    const shown: ReadVersion[] = [];
+    const chosen = all.filter(({ version }, index) => index >= all.length - MATRIX_VERSIONS || wanted.has(version));
+    for await (const read of commit.schemas(descriptor, chosen)) shown.push(read);
 
-    type Shown = (typeof shown)[number] | undefined;
+    type Shown = ReadVersion | undefined;
     const compare = (row: Shown, column: Shown): Difference[] | undefined => {
       if (!row || !column || row.schema instanceof RegistryFault || column.schema instanceof RegistryFault)
         return undefined;
@@ -119,7 +123,9 @@ export class ConsoleService {
   }
 }
 
+/** What the database knows is still shown when a registry cannot be read. */
 function asProblemText(error: unknown): { problem: string } {
-  if (error instanceof RegistryFault) return { problem: error.message };
+  if (error instanceof RegistryFault || (error instanceof Problem && error.code === 'REGISTRY_UNAVAILABLE'))
+    return { problem: error.message };
   throw error;
 }

@@ -13,7 +13,8 @@ export function environmentView({ contracts, presumed }: Landscape<ContractWithS
       const locations = [...new Set(comparisons.against(contract, schema).map(({ location }) => location))];
       return locations.length > 0 ? [{ appName, messageTypeVersion, locations }] : [];
     });
-    return { ...interactionOf(contract), hasCounterpart: counterparts.length > 0, conflicts };
+    const hasCounterpart = counterparts.length > 0 || presumed.some((other) => areCounterparts(contract, other));
+    return { ...interactionOf(contract), hasCounterpart, conflicts };
   });
   const unknown = [...new Map(presumed.map(({ appName, appVersion }) => [appName, { appName, appVersion }])).values()];
   return { links, unknown };

@@ -8,6 +8,8 @@ export class UploadEntity {
   @PrimaryColumn('text', { name: 'app_version' }) appVersion!: string;
   @Column('text', { name: 'transaction_id', nullable: true }) transactionId!: string | null;
   @Column('timestamptz', { name: 'uploaded_at' }) uploadedAt!: Date;
+  /** What earlier transactions had uploaded, newest first, in case one of them goes on. */
+  @Column('jsonb') superseded!: { transactionId: string; contracts: ContractEntity[] }[];
 }
 
 @Entity('contract')

@@ -19,6 +19,7 @@ const LISTED = [
 
 /** Keeps a statement well below PostgreSQL's 65,535 parameters. */
 const ROWS_AT_ONCE = 1000;
+const REMEMBERED_TRANSACTIONS = 10;
 
 @Injectable()
 export class ContractsRepository {
@@ -39,8 +40,15 @@ export class ContractsRepository {
         where: version,
         lock: { mode: 'pessimistic_write' },
       });
-      if (earlier.transactionId !== transactionId) await manager.delete(ContractEntity, version);
-      await manager.update(UploadEntity, version, { transactionId: transactionId ?? null, uploadedAt: now });
+      const superseded =
+        earlier.transactionId === transactionId
+          ? earlier.superseded
+          : await switchTransaction(manager, earlier, transactionId);
+      await manager.update(UploadEntity, version, {
+        transactionId: transactionId ?? null,
+        uploadedAt: now,
+        superseded,
+      });
       // In the order of their hashes, so that uploads that share new schemas cannot deadlock.
       const stored = [...schemas.keys()].sort().map((hash) => ({ hash, content: schemas.get(hash) }));
       await insertMissing(manager, StoredSchemaEntity, stored);
@@ -67,6 +75,23 @@ export class ContractsRepository {
   ): Promise<void> {
     await this.database.use((manager) => manager.delete(ContractEntity, contract));
   }
+}
+
+/** Two builds of one version may take turns, and each must then find its earlier uploads again. */
+async function switchTransaction(
+  manager: EntityManager,
+  upload: UploadEntity,
+  next?: string,
+): Promise<UploadEntity['superseded']> {
+  const { appName, appVersion, transactionId, superseded } = upload;
+  const ending =
+    transactionId === null
+      ? []
+      : [{ transactionId, contracts: await manager.findBy(ContractEntity, { appName, appVersion }) }];
+  await manager.delete(ContractEntity, { appName, appVersion });
+  const resumed = superseded.find((earlier) => earlier.transactionId === next);
+  await insertMissing(manager, ContractEntity, resumed?.contracts ?? []);
+  return [...ending, ...superseded.filter((earlier) => earlier !== resumed)].slice(0, REMEMBERED_TRANSACTIONS);
 }
 
 async function insertMissing(manager: EntityManager, entity: new () => object, rows: object[]): Promise<void> {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { serializeSchema } from '@waypost/avro';
+import { serializeSchema, type Schema } from '@waypost/avro';
 import { Problem } from '@waypost/problems';
 import { Registries } from '../registry/registries.js';
 import { SCHEMAS_AT_ONCE, type RegistryCommit } from '../registry/registry-commit.js';
@@ -79,14 +79,7 @@ async function resolve(
   const schema = await commit.schema(descriptor, version);
   if (schema instanceof RegistryFault) throw schema;
 
-  const content = serializeSchema(schema);
-  if (content.length > MAX_STORED_CHARACTERS) {
-    throw new RegistryFault(
-      'UNREADABLE_SCHEMA',
-      `Written out in full, the schema is over the limit of ${MAX_STORED_CHARACTERS} characters.`,
-    );
-  }
-  const schemaHash = sha256(content);
+  const { content, schemaHash } = storedFormOf(schema);
   schemas.set(schemaHash, content);
   const identity = sha256(
     JSON.stringify([messageType, messageTypeVersion, topic, role, registryUrl, branch, schemaHash]),
@@ -99,6 +92,23 @@ async function resolve(
     resolvedCommit: commit.hash,
     schemaHash,
   };
+}
+
+const storedForms = new WeakMap<Schema, { content: string; schemaHash: string }>();
+
+function storedFormOf(schema: Schema): { content: string; schemaHash: string } {
+  const known = storedForms.get(schema);
+  if (known) return known;
+  const content = serializeSchema(schema);
+  if (content.length > MAX_STORED_CHARACTERS) {
+    throw new RegistryFault(
+      'UNREADABLE_SCHEMA',
+      `Written out in full, the schema is over the limit of ${MAX_STORED_CHARACTERS} characters.`,
+    );
+  }
+  const form = { content, schemaHash: sha256(content) };
+  storedForms.set(schema, form);
+  return form;
 }
 
 function blaming<Result>(index: number, step: Promise<Result>): Promise<Result> {

@@ -57,7 +57,13 @@ export function checkDeployment({
   const pairs = own.flatMap((source) =>
     landscape.contracts.filter((target) => areCounterparts(source, target)).map((target) => ({ source, target })),
   );
-  const incompatibilities = pairs
+  // Once it runs, the version also reads what it writes itself.
+  const ownPairs = own.flatMap((source) =>
+    own
+      .filter((target) => source.role === 'CONSUMER' && areCounterparts(source, target))
+      .map((target) => ({ source, target })),
+  );
+  const incompatibilities = [...pairs, ...ownPairs]
     .map(({ source, target }) => ({
       source: interactionOf(source),
       target: interactionOf(target),
@@ -69,7 +75,7 @@ export function checkDeployment({
 
   const sentences = [
     summaryOf(app, environment, interactions.length, incompatibilities.length),
-    ...incompatibilities.slice(0, MAX_TOLD).map(tell),
+    ...new Set(incompatibilities.slice(0, MAX_TOLD).map(tell)),
   ];
   if (incompatibilities.length > MAX_TOLD) sentences.push(`There are ${incompatibilities.length - MAX_TOLD} more.`);
   if (unknown.length > 0) sentences.push(`Not compared, because their contracts are unknown: ${namesOf(unknown)}.`);

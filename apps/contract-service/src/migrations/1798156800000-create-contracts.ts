@@ -15,6 +15,7 @@ export class CreateContracts1798156800000 implements MigrationInterface {
         app_version text COLLATE "C",
         transaction_id text,
         uploaded_at timestamptz NOT NULL,
+        superseded jsonb NOT NULL DEFAULT '[]',
         PRIMARY KEY (app_name, app_version)
       );
       CREATE INDEX upload_by_time ON upload (app_name, uploaded_at);

@@ -13,6 +13,10 @@ export class BlobReader {
 
   constructor(private readonly mirror: Mirror) {}
 
+  has({ blob }: TreeFile): boolean {
+    return contents.has(blob);
+  }
+
   async read({ blob, size }: TreeFile): Promise<Buffer> {
     const cached = contents.get(blob);
     if (cached) return cached;

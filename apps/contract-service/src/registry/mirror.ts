@@ -72,7 +72,10 @@ export class Mirror {
   }
 
   private healing<Result>(operation: () => Promise<Result>): Promise<Result> {
+    const queuedAt = Date.now();
     const attempt = async (): Promise<Result> => {
+      if (Date.now() - queuedAt > this.timeoutMs / 2)
+        throw new GitFailed('Earlier operations on the mirror took too long.');
       if (existsSync(this.folder)) {
         try {
           return await operation();
@@ -97,7 +100,10 @@ export class Mirror {
     await rm(fresh, { recursive: true, force: true });
     await mkdir(fresh, { recursive: true });
     await git(['init', '--quiet', '--bare', '--template=', fresh], { timeoutMs: this.timeoutMs });
-    await this.remote.fetchInto(fresh);
+    await this.remote.fetchInto(fresh).catch(async (error: unknown) => {
+      await rm(fresh, { recursive: true, force: true });
+      throw error;
+    });
     await rm(this.folder, { recursive: true, force: true });
     await rename(fresh, this.folder);
   }

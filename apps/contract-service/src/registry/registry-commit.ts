@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   DEFAULT_LIMITS,
   findMessageType,
@@ -18,7 +19,7 @@ import { typeKeyOf } from './type-key.js';
 const DESCRIPTOR_PATH = /^descriptor\/[^/]+\/(?:event|command)\/[^/]+\/([^/]+)\.json$/i;
 /** A schema with all its imports may be this many times the limit of one file. */
 const FILES_WORTH = 5;
-/** Enough for git to read many blobs in one go, and few enough to bound the memory of parsing. */
+/** How many files git reads in one go. */
 export const SCHEMAS_AT_ONCE = 25;
 
 export interface ReadingRules {
@@ -28,10 +29,13 @@ export interface ReadingRules {
 }
 
 /** A commit fixes the content of every file, so what was read from it can be kept, faults included. */
-const schemas = new LRUCache<string, { result: Schema | RegistryFault; bytes: number }>({
-  maxSize: 16_000_000,
-  sizeCalculation: ({ bytes }) => bytes + 500,
-});
+const schemas = new LRUCache<string, Promise<Schema | string>>({ maxSize: 4_000_000 });
+const ENTRY_SIZE = 500;
+
+export interface ReadVersion {
+  version: string;
+  schema: Schema | RegistryFault;
+}
 
 /** A registry as it is at one commit. */
 export class RegistryCommit {
@@ -56,57 +60,80 @@ export class RegistryCommit {
   /** Reads only the descriptors that are named like the type, so that a broken one affects no other. */
   async descriptor(name: string, system?: string): Promise<Descriptor> {
     const key = typeKeyOf(name);
-    const named = await Promise.all((this.descriptorPaths.get(key) ?? []).map((path) => this.readDescriptor(path)));
-    const ofSystem = (found: Descriptor): boolean =>
-      system === undefined || found.system?.toLowerCase() === system.toLowerCase();
-    const [only, other] = named.filter((found) => typeKeyOf(found.messageType) === key && ofSystem(found));
-    const what = `${name}${system === undefined ? '' : ` of the system ${system}`}`;
-    if (!only)
-      throw new RegistryFault(
-        'DESCRIPTOR_NOT_FOUND',
-        `The registry has no descriptor for ${what} at commit ${this.hash}.`,
+    const isWanted = (other?: string): boolean => system === undefined || other?.toLowerCase() === system.toLowerCase();
+    const read = (path: string): Promise<Descriptor[]> =>
+      this.readDescriptor(path).then(
+        (found) => [found],
+        (error: unknown) => {
+          if (error instanceof RegistryFault && !isWanted(path.split('/')[1])) return [];
+          throw error;
+        },
       );
-    if (other) throw new RegistryFault('AMBIGUOUS_DESCRIPTOR', `Both ${only.path} and ${other.path} describe ${what}.`);
-    return only;
+    const named = (await Promise.all((this.descriptorPaths.get(key) ?? []).map(read))).flat();
+    const [only, other] = named.filter((found) => typeKeyOf(found.messageType) === key && isWanted(found.system));
+    const what = `${name}${system === undefined ? '' : ` of the system ${system}`}`;
+    if (other)
+      throw new RegistryFault('AMBIGUOUS_DESCRIPTOR', `Both ${only?.path ?? ''} and ${other.path} describe ${what}.`);
+    if (only) return only;
+    const near = named.map(
+      (found) => ` ${found.path} describes ${found.messageType} of the system ${found.system ?? '(none)'}.`,
+    );
+    throw new RegistryFault(
+      'DESCRIPTOR_NOT_FOUND',
+      `The registry has no descriptor for ${what} at commit ${this.hash}.${near.join('')}`,
+    );
   }
 
-  async schemas(
-    descriptor: Descriptor,
-    versions: TypeVersion[],
-  ): Promise<{ version: string; schema: Schema | RegistryFault }[]> {
-    const read = [];
-    for (let start = 0; start < versions.length; start += SCHEMAS_AT_ONCE) {
-      const some = versions.slice(start, start + SCHEMAS_AT_ONCE);
-      read.push(
-        ...(await Promise.all(
-          some.map(async (entry) => ({ version: entry.version, schema: await this.schema(descriptor, entry) })),
-        )),
-      );
+  /** One at a time, so that the caller can drop each before the next is parsed, and other requests get their turn. */
+  async *schemas(descriptor: Descriptor, versions: TypeVersion[]): AsyncGenerator<ReadVersion> {
+    for (const [index, entry] of versions.entries()) {
+      const known = schemas.has(this.keyOf(descriptor, entry));
+      if (!known)
+        await Promise.all([this.prefetch(descriptor, versions.slice(index, index + SCHEMAS_AT_ONCE)), nextTurn()]);
+      yield { version: entry.version, schema: await this.schema(descriptor, entry) };
     }
-    return read;
   }
 
   /** The schema of a version, or why it cannot be read. An outage is thrown, since it says nothing about the schema. */
-  async schema(descriptor: Descriptor, { version, valueSchema }: TypeVersion): Promise<Schema | RegistryFault> {
-    const unreadable = (why: string): RegistryFault => {
-      return new RegistryFault(
-        'UNREADABLE_SCHEMA',
-        `The schema of ${descriptor.messageType} ${version} cannot be read: ${why}`,
-      );
-    };
-    if (!valueSchema) return unreadable(`${descriptor.path} names no valueSchema for it.`);
-    const key = JSON.stringify([this.hash, descriptor.path, version, valueSchema]);
-    const cached = schemas.get(key);
-    if (cached) return cached.result;
+  async schema(descriptor: Descriptor, entry: TypeVersion): Promise<Schema | RegistryFault> {
+    const { version, valueSchema } = entry;
+    const key = this.keyOf(descriptor, entry);
+    const result = valueSchema
+      ? await (schemas.get(key) ?? this.parseOnce(key, descriptor, valueSchema))
+      : 'it has no valueSchema.';
+    if (typeof result !== 'string') return result;
+    return new RegistryFault(
+      'UNREADABLE_SCHEMA',
+      `The schema of ${descriptor.messageType} ${version} cannot be read: ${result}`,
+    );
+  }
 
+  private keyOf({ path }: Descriptor, { valueSchema }: TypeVersion): string {
+    return `${this.hash}\0${path}\0${valueSchema ?? ''}`;
+  }
+
+  private async prefetch({ path }: Descriptor, versions: TypeVersion[]): Promise<void> {
+    const files = versions.flatMap(({ valueSchema = '' }) =>
+      placesFor(valueSchema, path).searched.flatMap((place) => this.files.get(place) ?? []),
+    );
+    const wanted = files.filter(({ size }) => size <= this.rules.maxFileBytes);
+    // While the first is at hand, an earlier call has fetched the next ones too.
+    if (wanted[0] && !this.blobs.has(wanted[0])) await Promise.all(wanted.map((file) => this.blobs.read(file)));
+  }
+
+  private parseOnce(key: string, descriptor: Descriptor, valueSchema: string): Promise<Schema | string> {
     const read = new Map<string, number>();
-    const result = await this.parse(descriptor, valueSchema, read).catch((error: unknown) => {
+    const parsing = this.parse(descriptor, valueSchema, read).catch((error: unknown) => {
       if (error instanceof SchemaError || error instanceof MessageTypeError || error instanceof RegistryFault)
-        return unreadable(error.message);
+        return error.message;
       throw error;
     });
-    schemas.set(key, { result, bytes: totalOf(read) });
-    return result;
+    schemas.set(key, parsing, { size: ENTRY_SIZE });
+    parsing.then(
+      (result) => schemas.set(key, Promise.resolve(result), { size: ENTRY_SIZE + totalOf(read) }),
+      () => schemas.delete(key),
+    );
+    return parsing;
   }
 
   private async parse(
@@ -114,14 +141,20 @@ export class RegistryCommit {
     valueSchema: string,
     read: Map<string, number>,
   ): Promise<Schema> {
-    const { maxFileBytes, maxDepth, importFiles } = this.rules;
+    const { maxFileBytes, maxDepth } = this.rules;
     const find = async (name: string, importer?: SchemaFile): Promise<SchemaFile | undefined> => {
-      const place = placesFor(name, path, importer?.path).find(
-        (candidate) => this.files.has(candidate) || importFiles.has(candidate),
-      );
-      if (place === undefined) return undefined;
-      const file = importFiles.get(place) ?? { path: place, content: await this.readFile(place, 'UNREADABLE_SCHEMA') };
-      if (totalOf(read.set(place, file.content.length)) <= FILES_WORTH * maxFileBytes) return file;
+      const { searched, besideImporter } = placesFor(name, path, importer?.path);
+      const beside = await this.firstOf(besideImporter);
+      const file = (await this.firstOf(searched)) ?? beside;
+      if (!file) return undefined;
+      // The service would judge the one, and the compiler perhaps take the other.
+      if (beside && Buffer.compare(beside.content, file.content) !== 0) {
+        throw new RegistryFault(
+          'UNREADABLE_SCHEMA',
+          `the import ${name} could mean ${beside.path} or ${file.path}, which differ.`,
+        );
+      }
+      if (totalOf(read.set(file.path, file.content.length)) <= FILES_WORTH * maxFileBytes) return file;
       throw new RegistryFault(
         'UNREADABLE_SCHEMA',
         `with its imports it is over the limit of ${FILES_WORTH * maxFileBytes} bytes.`,
@@ -134,6 +167,13 @@ export class RegistryCommit {
         `${valueSchema} is not in the type's folder, a _common folder or the import paths.`,
       );
     return findMessageType(await readSchemas(entry, find, { ...DEFAULT_LIMITS, maxFileBytes, maxDepth }), messageType);
+  }
+
+  private async firstOf(places: string[]): Promise<SchemaFile | undefined> {
+    const { importFiles } = this.rules;
+    const path = places.find((place) => this.files.has(place) || importFiles.has(place));
+    if (path === undefined) return undefined;
+    return importFiles.get(path) ?? { path, content: await this.readFile(path, 'UNREADABLE_SCHEMA') };
   }
 
   private async readDescriptor(path: string): Promise<Descriptor> {

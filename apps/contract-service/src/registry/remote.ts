@@ -29,7 +29,8 @@ export class Remote {
     settings: RegistrySettings,
   ) {
     this.options = optionsFor(url, settings);
-    this.target = [...(url.scheme === 'file' ? [LOCAL_UPLOAD_PACK] : []), '--', url.remote];
+    // Without the dot, git would go on to try the folder of the same name with `.git` added, which may not be allowed.
+    this.target = url.scheme === 'file' ? [LOCAL_UPLOAD_PACK, '--', `${url.remote}/.`] : ['--', url.remote];
   }
 
   /** The branches as they are at some moment after this call. */

@@ -2,16 +2,21 @@ import { posix } from 'node:path';
 
 export const IMPORT_PATHS = 'import-paths';
 
-/**
- * Where a schema file or an import may be, best first: in the type's folder, the system's `_common`, the registry's
- * `_common`, the import paths, and last beside the importing file. A path that leaves all of these is left out.
- */
-export function placesFor(written: string, descriptorPath: string, importer = descriptorPath): string[] {
+interface Places {
+  /** The type's folder, the system's `_common`, the registry's `_common` and the import paths, best first. */
+  searched: string[];
+  /** Where Avro's own tools look first. */
+  besideImporter: string[];
+}
+
+/** Where a schema file or an import may be. A path that leaves all the searched folders is left out. */
+export function placesFor(written: string, descriptorPath: string, importer = descriptorPath): Places {
   const name = written.replaceAll('\\', '/');
-  if (posix.isAbsolute(name)) return [];
   const [, system = ''] = descriptorPath.split('/');
   const roots = [posix.dirname(descriptorPath), `descriptor/${system}/_common`, 'descriptor/_common', IMPORT_PATHS];
-  return [...roots, posix.dirname(importer)]
-    .map((folder) => posix.join(folder, name))
-    .filter((path) => roots.some((root) => path.startsWith(`${root}/`)));
+  const within = (folders: string[]): string[] => {
+    const paths = posix.isAbsolute(name) ? [] : folders.map((folder) => posix.join(folder, name));
+    return paths.filter((path) => roots.some((root) => path.startsWith(`${root}/`)));
+  };
+  return { searched: within(roots), besideImporter: within([posix.dirname(importer)]) };
 }

@@ -1,6 +1,7 @@
 import type { Incompatibility, Schema } from '@waypost/avro';
 import { Comparisons, type ContractWithSchema } from '../deployments/interaction.js';
 import type { Role } from '../names.js';
+import type { ReadVersion } from '../registry/registry-commit.js';
 import { RegistryFault } from '../registry/registry-faults.js';
 
 export const ROLLOUTS = ['any-order', 'consumers-first', 'producers-first', 'not-in-place'] as const;
@@ -16,18 +17,17 @@ export interface Candidate {
 }
 
 /** `counterparts` decide whether a version is safe; all that is `deployed` decides in which order it could be rolled out. */
-export function judgeCandidates(
-  versions: { version: string; schema: Schema | RegistryFault }[],
+export function judgeAgainst(
   counterparts: ContractWithSchema[],
   deployed: ContractWithSchema[],
-): Candidate[] {
-  const comparisons = new Comparisons();
+): (read: ReadVersion) => Candidate {
   const schemasOf = (role: Role): Schema[] => [
     ...new Set(deployed.filter((contract) => contract.role === role).map(({ schema }) => schema)),
   ];
   const deployedSchemas = { PRODUCER: schemasOf('PRODUCER'), CONSUMER: schemasOf('CONSUMER') };
 
-  return versions.map(({ version, schema: candidate }) => {
+  return ({ version, schema: candidate }) => {
+    const comparisons = new Comparisons();
     if (candidate instanceof RegistryFault)
       return { version, safe: false, rollout: 'not-in-place', conflicts: [], problem: candidate.message };
     const fitsEvery = (role: Role): boolean =>
@@ -37,7 +37,7 @@ export function judgeCandidates(
       .map((contract) => ({ contract, incompatibilities: comparisons.against(contract, candidate) }))
       .filter(({ incompatibilities }) => incompatibilities.length > 0);
     return { version, safe: conflicts.length === 0, rollout, conflicts };
-  });
+  };
 }
 
 function rolloutOf(readsEveryProducer: boolean, everyConsumerReadsIt: boolean): Candidate['rollout'] {

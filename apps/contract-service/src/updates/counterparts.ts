@@ -52,3 +52,14 @@ export function counterpartsIn<Known extends Contract>(
   }
   return contracts.filter(compared);
 }
+
+export function ambiguousSource(contracts: Contract[]): FailClosed {
+  const sourceOf = ({ registryUrl, branch }: Contract): string => `${registryUrl} at ${branch ?? 'its default branch'}`;
+  const users = (source: string): string =>
+    namesOf(contracts.filter((contract) => sourceOf(contract) === source).slice(0, 5));
+  const sources = [...new Set(contracts.map(sourceOf))].map((source) => `${source} (${users(source)})`);
+  return {
+    reason: 'AMBIGUOUS_SOURCE',
+    detail: `The deployed contracts name more than one source: ${sources.join('; ')}.`,
+  };
+}

@@ -34,7 +34,8 @@ export class PresetsController {
   @ApiOperation({ summary: "Get a Renovate preset, with this service's address filled in" })
   @ApiResponse({ status: 200, description: 'The preset.' })
   getPreset(@Input(presetRequest) { preset }: InputOf<typeof presetRequest>, @Req() request: Request): unknown {
-    const address = this.settings.messagecontract.publicUrl ?? `http://${request.host}`;
+    const scheme = request.get('x-forwarded-proto')?.includes('https') ? 'https' : 'http';
+    const address = this.settings.messagecontract.publicUrl ?? `${scheme}://${request.host}`;
     return JSON.parse(JSON.stringify(PRESETS[preset]), (_, value: unknown) => {
       return typeof value === 'string' ? value.replace(PLACEHOLDER, () => address.replace(/\/+$/, '')) : value;
     });

@@ -6,8 +6,8 @@ import { orderedVersions } from '../registry/descriptor.js';
 import { Registries } from '../registry/registries.js';
 import { RegistryFault } from '../registry/registry-faults.js';
 import { typeKeyOf } from '../registry/type-key.js';
-import { judgeCandidates, type Candidate } from './candidates.js';
-import { counterpartsIn, type FailClosed } from './counterparts.js';
+import { judgeAgainst, type Candidate } from './candidates.js';
+import { ambiguousSource, counterpartsIn, type FailClosed } from './counterparts.js';
 
 export interface UpdateQuery {
   /** In any spelling that has the same letters and digits. */
@@ -24,11 +24,6 @@ export interface Evaluation extends Partial<FailClosed> {
   /** Oldest first. There are none when there is a `reason`. */
   candidates: Candidate[];
 }
-
-export const AMBIGUOUS_SOURCE: FailClosed = {
-  reason: 'AMBIGUOUS_SOURCE',
-  detail: 'The deployed contracts of the message type name more than one registry or branch.',
-};
 
 /** The one evaluation behind the releases, their explanation and the console. */
 @Injectable()
@@ -56,13 +51,13 @@ export class UpdatesService {
     const counterparts = counterpartsIn({ contracts: deployed, presumed }, query.appName);
     if ('reason' in counterparts) return counterparts;
     const commit = await this.registries.atCommonBranch(deployed);
-    if (!commit) return AMBIGUOUS_SOURCE;
+    if (!commit) return ambiguousSource(deployed);
 
     const descriptor = await commit.descriptor(query.messageType, query.system);
     const newer = orderedVersions(descriptor).filter(({ version }) => semver.gt(version, query.currentValue));
-    return {
-      commit: commit.hash,
-      candidates: judgeCandidates(await commit.schemas(descriptor, newer), counterparts, deployed),
-    };
+    const judge = judgeAgainst(counterparts, deployed);
+    const candidates = [];
+    for await (const read of commit.schemas(descriptor, newer)) candidates.push(judge(read));
+    return { commit: commit.hash, candidates };
   }
 }

@@ -55,7 +55,7 @@ export class InternalV3Controller {
   @ApiJson(200, 'The announcements after the cursor, oldest first.', feedPage)
   @ApiWait()
   async feed(@Input(internal.feed) input: InternalInput<'feed'>, @Res() response: ServerResponse): Promise<void> {
-    const { after = '0', size, bpId, messageType, prefer } = input;
+    const { after, size, bpId, messageType, prefer } = input;
     const wait = this.polls.wait(prefer, `application ${callerOf(response.req).subject}`, response);
     const entries = await this.inbound.readFeed({ after, size: this.polls.size(size), bpId, messageType }, wait);
     const page: z.input<typeof feedPage> = { messages: entries.map(({ body, position }) => ({ ...body, position })) };

@@ -23,7 +23,7 @@ export const internal = {
     query: {
       after: z
         .string()
-        .regex(/^\d{1,18}$/, 'must be a position from the feed')
+        .regex(/^\w+-\d{1,18}$/, 'must be a position from the feed')
         .optional()
         .describe('The cursor: the `position` of the last entry that was dealt with.'),
       bpId: z.string().optional().describe('Only messages from this partner.'),

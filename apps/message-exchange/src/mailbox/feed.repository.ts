@@ -12,6 +12,12 @@ export interface FeedQuery {
   messageType?: string;
 }
 
+interface FeedHead {
+  /** Tells this feed from that of another exchange. */
+  name: string;
+  last: string;
+}
+
 export interface FeedEntry {
   position: string;
   eventId: string;
@@ -45,7 +51,7 @@ const listing = (byPartner: boolean, byType: boolean): Statement<FeedEntry> => {
 };
 
 const UNRELAYED = entriesWhere(`e.position > (SELECT position FROM relay WHERE event = 'received')`);
-const HAS_REACHED = statement<{ reached: boolean }>('SELECT last_position >= $1 AS reached FROM feed WHERE id');
+const HEAD = statement<FeedHead>('SELECT name, last_position AS last FROM feed WHERE id');
 
 /** The announcements of inbound messages, in order. It is what applications read, and the outbox of the relay. */
 @Injectable()
@@ -61,8 +67,10 @@ export class FeedRepository {
     return (await this.database.run(UNRELAYED, [limit])).map(withBareType);
   }
 
-  async hasReached(position: string): Promise<boolean> {
-    return (await this.database.run(HAS_REACHED, [position]))[0]?.reached ?? false;
+  async head(): Promise<FeedHead> {
+    const [head] = await this.database.run(HEAD);
+    if (!head) throw new Error('The feed has no row.');
+    return head;
   }
 }
 

@@ -43,11 +43,15 @@ export class InboundService {
     return message;
   }
 
-  async readFeed(query: FeedQuery, wait?: Wait): Promise<FeedEntry[]> {
-    // Such a cursor, kept from before a restore or from another exchange, would skip messages without a sign.
-    if (!(await this.feed.hasReached(query.after))) {
-      throw new Problem(400, 'UNKNOWN_POSITION', 'Query parameter after is beyond the end of the feed.');
+  /** To applications, a position is `<name of the feed>-<number>`. */
+  async readFeed(query: Omit<FeedQuery, 'after'> & { after?: string }, wait?: Wait): Promise<FeedEntry[]> {
+    const head = await this.feed.head();
+    const [name = head.name, after = '0'] = query.after?.split('-') ?? [];
+    // A cursor from another exchange, or from before a restore, would skip messages without a sign.
+    if (name !== head.name || BigInt(after) > BigInt(head.last)) {
+      throw new Problem(400, 'UNKNOWN_POSITION', 'Query parameter after is not a position of this feed.');
     }
-    return this.waitingRoom.lookUntilFound(FEED, wait, () => this.feed.list(query));
+    const entries = await this.waitingRoom.lookUntilFound(FEED, wait, () => this.feed.list({ ...query, after }));
+    return entries.map((entry) => ({ ...entry, position: `${name}-${entry.position}` }));
   }
 }

@@ -75,6 +75,7 @@ export class CreateMailboxes1798156800000 implements MigrationInterface {
 
       CREATE TABLE feed (
         id boolean PRIMARY KEY DEFAULT true CHECK (id),
+        name text NOT NULL DEFAULT left(gen_random_uuid()::text, 8),
         last_position bigint NOT NULL
       );
       INSERT INTO feed (last_position) VALUES (0);

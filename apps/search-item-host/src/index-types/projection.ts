@@ -1,5 +1,5 @@
 import { isSnakeCase } from '@waypost/search-item-model';
-import jsonata, { type Expression } from 'jsonata';
+import jsonata, { type Expression, type JsonataError } from 'jsonata';
 
 export interface ProjectionJob {
   fields?: Record<string, string>;
@@ -29,17 +29,17 @@ export async function project({ fields, object }: ProjectionJob): Promise<Projec
     return { data: JSON.stringify(data) };
   } catch (error) {
     // JSONata's messages quote the object's values, so only its code is passed on.
-    const code = typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : 'unknown';
-    return {
-      fault: `the field${current} ${error instanceof BadResult ? error.message : `fails with JSONata error ${code}`}`,
-    };
+    const { code = 'unknown', position = 0 } = error as Partial<JsonataError>;
+    const cause = `fails at character ${position} with JSONata error ${code}${code.startsWith('T') ? ', a value of the wrong type' : ''}`;
+    return { fault: `the field${current} ${error instanceof BadResult ? error.message : cause}` };
   }
 }
 
-export function snakeCaseOf(name: string): string {
-  return name
-    .replace(/(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[ -]/g, '_')
-    .toLowerCase();
+/** As in `orderId`, `s3Url` and `VATNumber`, but not before the plural of `userIDs`. */
+const WORD_BOUNDARY = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])|[ -]/g;
+
+function snakeCaseOf(name: string): string {
+  return name.replace(WORD_BOUNDARY, '_').toLowerCase();
 }
 
 /** The index takes snake_case at every level, also where an expression gives a part of the object as it is. */

@@ -1,21 +1,21 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { fork, type ChildProcess } from 'node:child_process';
 import { Inject, Injectable } from '@nestjs/common';
+import { unavailable } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
 import type { Settings } from '../settings.js';
 import type { ProjectionJob, ProjectionResult } from './projection.js';
 
-const THREADS = 2;
+const WORKERS = 2;
 const HEAP_MB = 128;
 
 /**
- * Runs projections on threads of their own. Only ending a thread stops a regular expression that backtracks, or a
- * built-in function that fills the memory, and the service goes on answering meanwhile.
+ * Runs projections in processes of their own. Only a kill stops a regular expression that backtracks, and a built-in
+ * function that fills the memory would take a thread's whole process down with it.
  */
 @Injectable()
 export class Projector {
   private readonly timeoutMs: number;
-  private readonly idle: Worker[] = [];
+  private readonly idle: ChildProcess[] = [];
   private readonly queue: (() => void)[] = [];
   private busy = 0;
 
@@ -24,10 +24,11 @@ export class Projector {
   }
 
   async project(job: ProjectionJob): Promise<ProjectionResult> {
-    if (this.busy < THREADS) this.busy++;
+    if (this.busy < WORKERS) this.busy++;
     else await new Promise<void>((resolve) => this.queue.push(resolve));
     try {
-      return await this.runOn(this.idle.pop() ?? (await startWorker()), job);
+      const worker = this.idle.pop();
+      return await this.runOn(worker?.connected ? worker : await startWorker(), job);
     } finally {
       const next = this.queue.shift();
       if (next) next();
@@ -35,33 +36,38 @@ export class Projector {
     }
   }
 
-  private async runOn(worker: Worker, job: ProjectionJob): Promise<ProjectionResult> {
-    const overdue = new AbortController();
-    const timer = setTimeout(() => overdue.abort(), this.timeoutMs);
-    try {
-      worker.postMessage(job);
-      const [result] = (await once(worker, 'message', { signal: overdue.signal })) as [ProjectionResult];
-      this.idle.push(worker);
-      return result;
-    } catch {
-      void worker.terminate();
-      return {
-        fault: `it takes more than the limit of ${overdue.signal.aborted ? `${this.timeoutMs / 1000} s` : `${HEAP_MB} MB`}`,
-      };
-    } finally {
-      clearTimeout(timer);
-    }
+  private async runOn(worker: ChildProcess, job: ProjectionJob): Promise<ProjectionResult> {
+    const timer = setTimeout(() => worker.kill('SIGKILL'), this.timeoutMs);
+    worker.send(job);
+    const result = await replyOf(worker).finally(() => clearTimeout(timer));
+    if (result && !worker.killed) this.idle.push(worker);
+    return (
+      result ?? {
+        fault: `it takes more than the limit of ${worker.killed ? `${this.timeoutMs / 1000} s` : `${HEAP_MB} MB`}`,
+      }
+    );
   }
 }
 
-/** The worker's file lies beside the bundle that holds this one. */
-async function startWorker(): Promise<Worker> {
-  const worker = new Worker(new URL('projection.worker.js', import.meta.url), {
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+/** The worker's file lies beside the bundle that holds this one. It gets none of the service's secrets. */
+async function startWorker(): Promise<ChildProcess> {
+  const options = { execArgv: [`--max-old-space-size=${HEAP_MB}`], env: {} };
+  const worker = fork(new URL('projection.worker.js', import.meta.url), {
+    ...options,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  await once(
-    worker.on('error', () => undefined),
-    'message',
-  );
-  return worker;
+  if (await replyOf(worker.on('error', () => undefined))) return worker;
+  throw unavailable('PROJECTOR_UNAVAILABLE', 'No process could be started for the projection.');
+}
+
+/** Nothing, if it ends instead. */
+function replyOf(worker: ChildProcess): Promise<ProjectionResult | undefined> {
+  return new Promise((resolve) => {
+    const settle = (reply?: ProjectionResult): void => {
+      worker.off('message', settle).off('close', ended);
+      resolve(reply);
+    };
+    const ended = (): void => settle();
+    worker.on('message', settle).on('close', ended);
+  });
 }

@@ -21,7 +21,9 @@ export class CreateObjects1798156800000 implements MigrationInterface {
         origin_id text COLLATE "C",
         version text COLLATE "C",
         created_at timestamptz NOT NULL DEFAULT now(),
-        content jsonb NOT NULL,
+        content_hash text NOT NULL,
+        origin json NOT NULL,
+        object text NOT NULL,
         PRIMARY KEY (origin_type, origin_id, version),
         FOREIGN KEY (origin_type, origin_id) REFERENCES business_object ON DELETE CASCADE
       );

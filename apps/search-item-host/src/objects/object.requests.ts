@@ -19,6 +19,7 @@ export const requests = {
         .optional()
         .describe('With `true`, the versions are erased too.'),
     },
+    keepEmpty: ['purge'],
   }),
   list: new RequestShape({
     path: { type },
@@ -62,6 +63,8 @@ export function readVersion({ text, value }: { text: string; value: unknown }): 
     throw invalidRequest(`Field ${path.join('.').slice(0, 200)} holds a NUL character or half of a surrogate pair.`);
   // What was sent is stored, not zod's copy of it, which leaves out members named `__proto__`.
   const { version, bp_id, tenant, reference, object } = value as z.output<typeof versionBody>;
+  if (Object.hasOwn(reference ?? {}, '__proto__'))
+    throw invalidRequest('Field reference cannot have the name __proto__.');
   return {
     version,
     content: { bp_id: bp_id ?? undefined, tenant: tenant ?? undefined, reference: reference ?? undefined, object },

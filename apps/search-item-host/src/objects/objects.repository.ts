@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, statement } from '@waypost/database';
+import { IsNull, Not } from 'typeorm';
 import { BusinessObjectEntity, ObjectVersionEntity, type Content, type ObjectKey } from './object.entities.js';
+import { hashOf } from './storable-json.js';
 
 export interface StoredVersion {
   version: string;
@@ -11,12 +13,14 @@ export interface StoredVersion {
   object: string;
 }
 
+/** No real version is empty. */
+const ERASED = '';
 const NOT_PURGED = '(o.purge_at IS NULL OR o.purge_at > now())';
 
 /** Without a version (`$3`) it gives the current one, unless the object is deleted. */
 const FIND = statement<StoredVersion>(`
   SELECT v.version, o.created_at AS created, greatest(o.created_at, v.created_at) AS modified,
-    v.content - 'object' AS origin, (v.content -> 'object')::text AS object
+    v.origin, v.object
   FROM business_object o, LATERAL (
     SELECT * FROM object_version WHERE origin_type = $1 AND origin_id = $2 AND version = coalesce($3, o.current_version) LIMIT 1
   ) v
@@ -50,25 +54,26 @@ export class ObjectsRepository {
         .orUpdate(['origin_id'], ['origin_type', 'origin_id'])
         .execute();
 
-      const json = JSON.stringify(content);
-      const versions = manager.createQueryBuilder(ObjectVersionEntity, 'v').where({ ...key, version });
-      const existing = await versions
-        .select('v.content = CAST(:json AS jsonb)', 'same')
-        .setParameters({ json })
-        .getRawOne<{ same: boolean }>();
+      if (await manager.existsBy(BusinessObjectEntity, { ...key, currentVersion: ERASED })) return true;
+
+      const contentHash = hashOf(content);
+      const existing = await manager.findOne(ObjectVersionEntity, {
+        where: { ...key, version },
+        select: { version: true, contentHash: true },
+      });
       if (existing) {
-        if (existing.same && restores)
-          await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
-        return existing.same;
+        const same = existing.contentHash === contentHash;
+        if (same && restores) await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
+        return same;
       }
-      const values = { ...key, version, content: (): string => 'CAST(:json AS jsonb)' };
-      await manager
-        .createQueryBuilder()
-        .insert()
-        .into(ObjectVersionEntity)
-        .values(values)
-        .setParameters({ json })
-        .execute();
+      const { object: given, ...origin } = content;
+      await manager.insert(ObjectVersionEntity, {
+        ...key,
+        version,
+        contentHash,
+        origin,
+        object: JSON.stringify(given),
+      });
       const purgeAt = purgeAfterMs === undefined ? null : new Date(Date.now() + purgeAfterMs);
       await manager.update(BusinessObjectEntity, key, { currentVersion: version, deleted: false, purgeAt });
       return true;
@@ -98,8 +103,16 @@ export class ObjectsRepository {
     await this.database.use((manager) => manager.update(BusinessObjectEntity, key, { deleted: true }));
   }
 
+  /** An object that comes from events leaves a mark until its time is up, or a redelivery would bring it back. */
   async purge(key: ObjectKey): Promise<void> {
-    await this.database.use((manager) => manager.delete(BusinessObjectEntity, key));
+    await this.database.transaction(async (manager) => {
+      const { affected } = await manager.update(
+        BusinessObjectEntity,
+        { ...key, purgeAt: Not(IsNull()) },
+        { deleted: true, currentVersion: ERASED },
+      );
+      await manager.delete(affected ? ObjectVersionEntity : BusinessObjectEntity, key);
+    });
   }
 
   /** Returns how many it erased. */

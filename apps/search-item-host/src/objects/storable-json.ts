@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** Outside a string it takes a number; inside one it skips to its end, so that digits in text are left alone. */
 const STRING_START_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
 const STRING_END_OR_ESCAPE = /"|\\./g;
@@ -38,4 +40,13 @@ export function unstorableTextIn(value: unknown): string[] | undefined {
     if (below) return [name, ...below];
   }
   return undefined;
+}
+
+/** The same for equal values, whatever the order of their members. It is stored, so it must never change. */
+export function hashOf(value: object): string {
+  const ordered = (_: string, member: unknown): unknown => {
+    if (typeof member !== 'object' || member === null || Array.isArray(member)) return member;
+    return Object.fromEntries(Object.entries(member).sort(([one], [other]) => (one < other ? -1 : 1)));
+  };
+  return createHash('sha256').update(JSON.stringify(value, ordered)).digest('hex');
 }

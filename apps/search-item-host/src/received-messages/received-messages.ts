@@ -21,8 +21,16 @@ for (const outcome of ['stored', 'malformed', 'ignored']) events.inc({ outcome }
 
 const event = z.object({
   headers: z.object({ ce_type: z.string(), ce_id: requiredText(1024) }),
-  value: messageReceived.refine((body) => !unstorableTextIn(body), 'holds text that cannot be stored'),
+  value: z
+    .preprocess(withoutNulls, messageReceived.extend({ receivedAt: z.iso.datetime({ offset: true }) }).loose())
+    .refine((body) => !unstorableTextIn(body), 'holds text that cannot be stored'),
 });
+
+/** An event is flat, and another producer may write an absent field as null. */
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, member]) => typeof member !== 'object'));
+}
 
 /** Makes each message that the exchange receives findable, for a limited time. */
 @Injectable()

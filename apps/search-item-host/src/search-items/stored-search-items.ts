@@ -7,9 +7,17 @@ import {
   type SearchItemsProvider,
 } from '@waypost/search-item-api';
 import type { SearchItemContainer } from '@waypost/search-item-model';
+import { log } from '@waypost/service';
+import { Counter } from 'prom-client';
 import { IndexTypes } from '../index-types/index-types.js';
 import { Projector } from '../index-types/projector.js';
 import { ObjectsRepository } from '../objects/objects.repository.js';
+
+const failures = new Counter({
+  name: 'search_projection_failures_total',
+  help: 'Objects that could not be projected.',
+  labelNames: ['type'],
+});
 
 /** Projects a stored version when it is asked for, so that a new index version needs no rewrite. */
 @Injectable()
@@ -38,6 +46,8 @@ export class StoredSearchItems implements SearchItemsProvider {
     const { version, created, modified, origin, object } = stored;
     const projected = await this.projector.project({ fields: type.fields, object });
     if ('fault' in projected) {
+      failures.inc({ type: indexType });
+      log.warn({ indexType, originId, version, fault: projected.fault }, 'an object cannot be projected');
       throw new SearchItemsException(
         422,
         'PROJECTION_FAILED',

@@ -3,7 +3,7 @@ import { section, text } from '@waypost/settings';
 import { compare } from 'bcryptjs';
 import { z } from 'zod';
 
-const BCRYPT = /^(?:\{bcrypt\})?(\$2[aby]\$\d\d\$[./A-Za-z\d]{53})$/;
+const BCRYPT = /^(?:\{bcrypt\})?(\$2[aby]\$(?:0[4-9]|[12]\d|3[01])\$[./A-Za-z\d]{53})$/;
 const PLAIN = '{noop}';
 
 const password = text()
@@ -48,7 +48,8 @@ export class Users {
     const named = this.users.filter((user) => equalInConstantTime(user.username, username));
     for (const user of named) if (await this.matches(user, password)) return user.access;
     // An unknown name takes as long to refuse as a wrong password.
-    if (named.length === 0 && this.users[0]) await this.matches({ ...this.users[0], matched: undefined }, password);
+    const decoy = this.users.find((user) => BCRYPT.test(user.password)) ?? this.users[0];
+    if (named.length === 0 && decoy) await this.matches({ ...decoy, matched: undefined }, password);
     return undefined;
   }
 

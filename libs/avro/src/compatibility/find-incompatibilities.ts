@@ -13,6 +13,7 @@ import { Findings, type Pair } from './findings.js';
 import type { Incompatibility } from './incompatibility.js';
 import { canPromote, missingSymbols, namesMatch, rivalOf, sourcesOf } from './matching.js';
 import { Meetings } from './meetings.js';
+import { claimantsIn } from './type-aliases.js';
 import { chooseBranches } from './union-branches.js';
 import { MAX_STEPS, WorkBudget } from './work-budget.js';
 
@@ -21,7 +22,7 @@ import { MAX_STEPS, WorkBudget } from './work-budget.js';
  * the root first, and a fault in a named type that is used in many places is not repeated for each.
  */
 export function findIncompatibilities(reader: Schema, writer: Schema): Incompatibility[] {
-  return new Comparison().run({ reader, writer, path: undefined, inUnion: false });
+  return new Comparison(claimantsIn(reader)).run({ reader, writer, path: undefined, inUnion: false });
 }
 
 /**
@@ -33,6 +34,8 @@ class Comparison {
   private readonly budget = new WorkBudget();
   private readonly queue: Pair[] = [];
   private readonly meetings = new Meetings();
+
+  constructor(private readonly claimants: Map<string, NamedSchema[]>) {}
 
   run(root: Pair): Incompatibility[] {
     this.queue.push(root);
@@ -83,8 +86,11 @@ class Comparison {
 
   private compareNamed(reader: NamedSchema, writer: NamedSchema, pair: Pair): void {
     this.budget.spendOn(reader, writer);
+    const rival = this.claimants.get(writer.fullName)?.find((claimant) => claimant !== reader);
     if (!namesMatch(reader, writer)) {
       this.findings.add('NAME_MISMATCH', pair, `the names differ, and the reader has no alias ${writer.fullName}`);
+    } else if (rival) {
+      this.findings.add('NAME_MISMATCH', pair, `an alias renames the writer's type to ${rival.fullName} everywhere`);
     }
     this.compareLogicalTypes(reader, writer, pair);
     if (reader.type === 'record' && writer.type === 'record') {

@@ -68,6 +68,7 @@ function parseBareType(scanner: Scanner, namespace: string, annotations: Propert
     return { kind: word, at, element, logicalType: logicalTypeOf(annotations) };
   }
   if (word === 'union' && scanner.sees('{')) {
+    if (annotations.has('logicalType')) fail(at, 'a union cannot have a logical type; put it on the branch');
     return { kind: 'union', at, branches: scanner.list('{', '}', () => parseType(scanner, namespace).node) };
   }
   if (annotations.size > 0) {

@@ -106,7 +106,9 @@ export class Scanner {
   }
 
   unexpected(expected: string): never {
-    const found = this.atEnd() ? 'the end of the file' : quote(this.peekWord() || this.source.text.charAt(this.offset));
+    const found = this.atEnd()
+      ? 'the end of the file'
+      : describeFound(this.peekWord(), this.source.text.codePointAt(this.offset));
     return fail(this.position(), `expected ${expected}, found ${found}`);
   }
 
@@ -128,4 +130,10 @@ export class Scanner {
     pattern.lastIndex = start;
     return pattern.test(this.source.text) ? pattern.lastIndex : undefined;
   }
+}
+
+function describeFound(word: string, codePoint = 0): string {
+  const character = String.fromCodePoint(codePoint);
+  if (word || !/[\p{C}\p{Z}]/u.test(character)) return quote(word || character);
+  return `the invisible character U+${codePoint.toString(16).toUpperCase().padStart(4, '0')}`;
 }

@@ -40,7 +40,11 @@ export async function check(oldFile: string, newFile: string, options: CheckOpti
     ...tell('The new schema reads old data (backward)', backward),
     ...tell('The old schema reads new data (forward)', forward),
   ];
-  output.result({ compatible, rollout, backward, forward }, [...lines, `Rollout: ${rollout}`].join('\n'));
+  const type = 'fullName' in newer ? newer.fullName : newer.type;
+  output.result(
+    { type, compatible, rollout, backward, forward },
+    [`Comparing ${type}`, ...lines, `Rollout: ${rollout}`].join('\n'),
+  );
   if (!compatible) process.exitCode = EXIT.no;
 }
 
@@ -58,10 +62,13 @@ async function load(path: string, { type, importPath = [] }: CheckOptions): Prom
     ...importPath,
   ];
   const findImport = async (name: string, importer: SchemaFile): Promise<SchemaFile | undefined> => {
-    const found = await Promise.all(
-      [...folders, dirname(importer.path)].map((folder) => fileAt(join(folder, name.replaceAll('\\', '/')))),
-    );
-    return found.find(Boolean);
+    const at = (folder: string): Promise<SchemaFile | undefined> => fileAt(join(folder, name.replaceAll('\\', '/')));
+    const beside = await at(dirname(importer.path));
+    const file = (await Promise.all(folders.map(at))).find(Boolean) ?? beside;
+    if (file && beside && Buffer.compare(file.content, beside.content) !== 0) {
+      throw usage(`The import ${name} could mean ${beside.path} or ${file.path}, which differ.`);
+    }
+    return file;
   };
   const entry = await fileAt(path);
   if (!entry) throw usage(`${path} cannot be read.`);
@@ -84,7 +91,9 @@ function fileAt(path: string): Promise<SchemaFile | undefined> {
 /** The file's main schema, else the record that the file is named after, else its only record. It never guesses. */
 function messageTypeIn({ main, ownTypes }: SchemaSet, path: string): Schema {
   const records = ownTypes.filter((type) => 'fields' in type);
-  const named = records.filter(({ simpleName }) => simpleName === /^[A-Za-z\d]+/.exec(basename(path))?.[0]);
+  const named = records.filter(
+    ({ simpleName }) => basename(path).startsWith(simpleName) && /^[._-]/.test(basename(path).slice(simpleName.length)),
+  );
   const [only, another] = named.length > 0 ? named : records;
   const found = main ?? (another ? undefined : only);
   if (found) return found;

@@ -60,7 +60,7 @@ function sending(command: Command): Command {
     .argument('<file>', 'the payload, or - for standard input')
     .addOption(new Option('--bp-id <id>', "the business partner's id").makeOptionMandatory())
     .requiredOption('--type <name>', 'the business type of the message')
-    .option('--id <uuid>', 'the message id; a new one by default')
+    .option('--id <uuid>', 'the message id; a new one by default', uuid)
     .option('--content-type <type>', "by default, from the file's extension")
     .option('--partner-topic <text>', 'stored with the message')
     .option('--reference <text>', "the partner's external reference");
@@ -70,4 +70,9 @@ function addMetadata(pair: string, earlier: Metadata = []): Metadata {
   const at = pair.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('It must look like name=value.');
   return [...earlier, [pair.slice(0, at), pair.slice(at + 1)]];
+}
+
+function uuid(text: string): string {
+  if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)) throw new InvalidArgumentError('It must be a UUID.');
+  return text;
 }

@@ -9,9 +9,9 @@ import { Progress } from './progress.js';
 /** Leaves the whole payload, checked and synced, in `file`. What that already holds is not fetched again. */
 export function download(client: Client, path: string, headers: Values, file: string): Promise<void> {
   return client.retrying(async () => {
-    const handle = await open(file, 'a');
+    const handle = await open(file, 'a+');
     try {
-      const start = await hashOf(file);
+      const start = await hashOf(handle);
       // The last byte is asked for again, since no range could follow a file that is already whole.
       const range = start.size > 0 ? `bytes=${start.size - 1}-` : undefined;
       const { url, response } = await client.open(path, { headers: { ...headers, accept: '*/*', range }, also: [416] });

@@ -1,6 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { extname } from 'node:path';
+
+const CHUNK_BYTES = 1 << 18;
 
 const MEDIA_TYPES = new Map([
   ['.xml', 'application/xml'],
@@ -19,10 +21,20 @@ export function extensionOf(mediaType: string): string {
   return [...MEDIA_TYPES].find(([, known]) => known === mediaType)?.[0] ?? '.bin';
 }
 
-export async function hashOf(path: string): Promise<{ hash: Hash; size: number }> {
+/** From the start of the file, however often it has been read before. */
+export async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+  for (let position = 0; ;) {
+    const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(CHUNK_BYTES), position });
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+export async function hashOf(file: FileHandle): Promise<{ hash: Hash; size: number }> {
   const hash = createHash('sha256');
   let size = 0;
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOf(file)) {
     hash.update(chunk);
     size += chunk.length;
   }

@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { EXIT, Failure, usage } from '../failure.js';
+import { usage } from '../failure.js';
+import { output } from '../output.js';
+import { lockFolder } from './folder-lock.js';
 
 const REMEMBERED_MS = 90 * 86_400_000;
 
-const savedCursor = z.object({ source: z.string(), cursor: z.string(), file: z.string().optional() });
+const delivery = z.object({ name: z.string(), message: z.looseObject({ messageType: z.string() }) });
+type Delivery = z.output<typeof delivery>;
+
+const savedCursor = z.object({ source: z.string(), cursor: z.string(), file: delivery.optional() });
 
 /**
  * A folder that gets each message once, even if the process is killed and files are taken away as they come.
@@ -30,7 +35,7 @@ export class Inbox {
   static async open(folder: string, source: string, remembers: boolean): Promise<Inbox> {
     const inbox = new Inbox(folder, source, remembers);
     await mkdir(join(inbox.state, 'delivered'), { recursive: true });
-    await inbox.lock();
+    await lockFolder(inbox.state);
     await inbox.resume();
     await inbox.forgetOld();
     return inbox;
@@ -44,23 +49,22 @@ export class Inbox {
     return existsSync(join(this.state, 'delivered', name));
   }
 
-  /** Moves the cursor on and, if a file is named, delivers its finished part. Returns the file's path. */
-  async advance(cursor: string, file?: string): Promise<string | undefined> {
+  /** Moves the cursor on and, if a file is named, delivers and reports its finished part. */
+  async advance(cursor: string, file?: Delivery): Promise<void> {
     const path = join(this.state, 'cursor.json');
     await writeFile(`${path}.new`, JSON.stringify({ source: this.source, cursor, file }), { flush: true });
-    await moveDurably(`${path}.new`, path);
+    await rename(`${path}.new`, path);
+    await syncFolder(this.state);
     this.cursor = cursor;
-    return file === undefined ? undefined : this.deliver(file);
+    if (file) await this.deliver(file);
   }
 
-  async close(): Promise<void> {
-    await rm(join(this.state, 'lock'), { force: true });
-  }
-
-  private async deliver(name: string): Promise<string> {
+  private async deliver({ name, message }: Delivery): Promise<void> {
     if (this.remembers) await writeFile(join(this.state, 'delivered', name), '');
-    await moveDurably(this.partOf(name), join(this.folder, name));
-    return join(this.folder, name);
+    const file = join(this.folder, name);
+    await rename(this.partOf(name), file);
+    output.result({ file, ...message }, `${file}  ${message.messageType}`);
+    await syncFolder(this.folder);
   }
 
   private async resume(): Promise<void> {
@@ -72,20 +76,7 @@ export class Inbox {
     if (saved.source !== this.source)
       throw usage(`${path} belongs to ${saved.source}. Use another folder for other messages.`);
     this.cursor = saved.cursor;
-    if (saved.file && existsSync(this.partOf(saved.file))) await this.deliver(saved.file);
-  }
-
-  private async lock(): Promise<void> {
-    const path = join(this.state, 'lock');
-    const holder = Number(await readFile(path, 'utf8').catch(() => ''));
-    const inUse = new Failure(
-      EXIT.local,
-      'FOLDER_IN_USE',
-      `Another process receives into ${this.folder}. If none does, remove ${path}.`,
-    );
-    if (holder > 0 && holder !== process.pid && isRunning(holder)) throw inUse;
-    await rm(path, { force: true });
-    await writeFile(path, String(process.pid), { flag: 'wx' }).catch(() => Promise.reject(inUse));
+    if (saved.file && existsSync(this.partOf(saved.file.name))) await this.deliver(saved.file);
   }
 
   private async forgetOld(): Promise<void> {
@@ -96,16 +87,7 @@ export class Inbox {
   }
 }
 
-async function moveDurably(from: string, to: string): Promise<void> {
-  await rename(from, to);
-  const folder = await open(dirname(to));
+async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path);
   await folder.sync().finally(() => folder.close());
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
 }

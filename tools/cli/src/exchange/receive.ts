@@ -41,6 +41,7 @@ const listed = z.looseObject({
 const page = z.object({ messages: z.array(listed) });
 
 export async function receive(client: Client, options: ReceiveOptions): Promise<void> {
+  if (!options.into) throw usage('--into must name a folder.');
   const source = sourceOf(options);
   const { api, headers, filters, cursorName } = source;
   const inbox = await Inbox.open(
@@ -48,22 +49,23 @@ export async function receive(client: Client, options: ReceiveOptions): Promise<
     `${api} ${JSON.stringify({ ...headers, ...filters })}`,
     options.inbound ?? false,
   );
-  try {
-    while (true) {
-      const asked = Date.now();
-      const call = {
-        query: { ...filters, [cursorName]: inbox.cursor, size: '100' },
-        headers: { ...headers, prefer: options.follow ? 'wait=50' : undefined },
-      };
-      const { messages } = await client.get(api, call, page);
-      for (const message of messages) await take(client, source, inbox, message);
-      if (messages.length > 0) continue;
-      if (!options.follow) return;
-      // A gateway may drop the wish to wait.
-      await sleep(Math.max(0, asked + SHORTEST_ROUND_MS - Date.now()));
-    }
-  } finally {
-    await inbox.close();
+  while (true) {
+    const asked = Date.now();
+    const call = {
+      query: { ...filters, [cursorName]: inbox.cursor, size: '100' },
+      headers: { ...headers, prefer: options.follow ? 'wait=50' : undefined },
+    };
+    const { messages } = await client.get(api, call, page).catch((error: unknown) => {
+      if (!(error instanceof Failure) || error.code !== 'UNKNOWN_POSITION') throw error;
+      throw usage(
+        `${options.into}/.waypost/cursor.json is from another exchange, or from before a restore. Remove it to read from the start.`,
+      );
+    });
+    for (const message of messages) await take(client, source, inbox, message);
+    if (messages.length > 0) continue;
+    if (!options.follow) return;
+    // A gateway may drop the wish to wait.
+    await sleep(Math.max(0, asked + SHORTEST_ROUND_MS - Date.now()));
   }
 }
 
@@ -80,7 +82,7 @@ async function take(
   inbox: Inbox,
   message: z.output<typeof listed>,
 ): Promise<void> {
-  const { messageId, messageType, contentType, position = messageId } = message;
+  const { messageId, contentType, position = messageId } = message;
   const name = `${messageId}${extensionOf(contentType)}`;
   let wanted = !inbox.had(name);
   try {
@@ -91,6 +93,5 @@ async function take(
     await rm(inbox.partOf(name), { force: true });
     wanted = false;
   }
-  const file = await inbox.advance(position, wanted ? name : undefined);
-  if (file) output.result({ file, ...message }, `${file}  ${messageType}`);
+  await inbox.advance(position, wanted ? { name, message } : undefined);
 }

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { open, rm, stat, writeFile, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+
 import { EXIT, Failure, usage } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import type { Values } from '../http/request.js';
 import { output } from '../output.js';
-import { hashOf, mediaTypeOf } from './files.js';
+import { chunksOf, hashOf, mediaTypeOf } from './files.js';
 import { Progress } from './progress.js';
 
 export interface SendOptions {
@@ -30,8 +30,16 @@ interface Target {
 /** Every attempt has the same id and digest, so the message is stored once however often it is sent. */
 export async function send(client: Client, file: string, options: SendOptions, target: Target): Promise<void> {
   const messageId = options.id?.toLowerCase() ?? randomUUID();
-  await withRereadable(file, async (path) => {
-    const { hash, size } = await hashOf(path);
+  const source = await openRereadable(file);
+  const hint = `It may have been stored: send it again with --id ${messageId}`;
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    process.once(signal, () => {
+      output.notice(`Interrupted. ${hint}`);
+      process.kill(process.pid, signal);
+    });
+  }
+  try {
+    const { hash, size } = await hashOf(source);
     const sha256 = hash.digest();
     const headers = {
       ...target.headers,
@@ -43,26 +51,24 @@ export async function send(client: Client, file: string, options: SendOptions, t
       'content-length': String(size),
       'content-digest': `sha-256=:${sha256.toString('base64')}:`,
     };
-    const body = (): Readable => Readable.from(chunksOf(path, size), { objectMode: false });
+    const body = (): Readable => Readable.from(withProgress(source, size), { objectMode: false });
     await client
       .put(`${target.base}${pathOf(messageId)}`, { query: target.query, headers, body })
       .catch((error: unknown) => {
         if (!(error instanceof Failure) || error.exitCode !== EXIT.unavailable) throw error;
-        throw new Failure(
-          error.exitCode,
-          error.code,
-          `${error.message}. It may have been stored: send it again with --id ${messageId}`,
-        );
+        throw new Failure(error.exitCode, error.code, `${error.message}. ${hint}`);
       });
     output.result({ messageId, size, sha256: sha256.toString('hex') }, messageId);
-  });
+  } finally {
+    await source.close();
+  }
 }
 
-async function* chunksOf(path: string, size: number): AsyncGenerator<Buffer> {
+async function* withProgress(source: FileHandle, size: number): AsyncGenerator<Buffer> {
   const progress = new Progress(size);
   let sent = 0;
   try {
-    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 18 }) as AsyncIterable<Buffer>) {
+    for await (const chunk of chunksOf(source)) {
       if ((sent += chunk.length) > size) break;
       yield chunk;
       progress.advance(chunk.length);
@@ -70,20 +76,18 @@ async function* chunksOf(path: string, size: number): AsyncGenerator<Buffer> {
   } finally {
     progress.end();
   }
-  if (sent !== size) throw new Failure(EXIT.local, 'FILE_CHANGED', `${path} changed while it was being sent.`);
+  if (sent !== size) throw new Failure(EXIT.local, 'FILE_CHANGED', 'The file changed while it was being sent.');
 }
 
-/** Standard input and pipes can be read only once, so they are copied to a file first. */
-async function withRereadable(file: string, use: (path: string) => Promise<void>): Promise<void> {
+/** Standard input and pipes can be read only once, so they are copied to a file that vanishes with the process. */
+async function openRereadable(file: string): Promise<FileHandle> {
   const found =
     file === '-' ? undefined : await stat(file).catch(() => Promise.reject(usage(`${file} cannot be read.`)));
   if (found?.isDirectory()) throw usage(`${file} is a folder.`);
-  if (found?.isFile()) return use(file);
-  const folder = await mkdtemp(join(tmpdir(), 'waypost-send-'));
-  try {
-    await pipeline(found ? createReadStream(file) : process.stdin, createWriteStream(join(folder, 'payload')));
-    await use(join(folder, 'payload'));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  if (found?.isFile()) return open(file);
+  const path = join(tmpdir(), `waypost-${randomUUID()}`);
+  const copy = await open(path, 'wx+', 0o600);
+  await rm(path);
+  await writeFile(copy, found ? createReadStream(file) : process.stdin);
+  return copy;
 }

@@ -30,7 +30,9 @@ export function urlOf(base: string, path: string, query: Values = {}): URL {
 
 /** Resolves with the head of the answer, whatever its status. */
 export function request(url: URL, { method = 'GET', headers = {}, body }: Request): Promise<IncomingMessage> {
-  const given = Object.entries({ ...headers, expect: typeof body === 'function' ? '100-continue' : undefined });
+  // With `expect`, Node encodes the head a second time, which only ASCII survives.
+  const asksFirst = typeof body === 'function' && Object.values(headers).every((value = '') => /^[ -~]*$/.test(value));
+  const given = Object.entries({ ...headers, expect: asksFirst ? '100-continue' : undefined });
   const encoded = given.flatMap(([name, value]): [string, string][] =>
     value === undefined ? [] : [[name, headerValue(name, value)]],
   );
@@ -53,7 +55,7 @@ function streamWhenInvited(outgoing: ClientRequest, open: () => Readable, fail: 
     });
     source.pipe(outgoing).on('close', () => source.destroy());
   };
-  const timer = setTimeout(start, CONTINUE_PATIENCE_MS);
+  const timer = setTimeout(start, outgoing.hasHeader('expect') ? CONTINUE_PATIENCE_MS : 0);
   const cancel = (): void => {
     clearTimeout(timer);
     outgoing.off('continue', start);
@@ -63,7 +65,6 @@ function streamWhenInvited(outgoing: ClientRequest, open: () => Readable, fail: 
     cancel();
     response.on('end', () => outgoing.writableFinished || outgoing.destroy());
   });
-  // Sends the head as bytes. `flushHeaders` would encode its text a second time.
   outgoing.write(Buffer.alloc(0));
 }
 
@@ -99,5 +100,6 @@ export async function refusalOf(url: URL, response: IncomingMessage): Promise<Fa
   const passing = status >= 500 || status === 408 || status === 429;
   const exitCode = passing ? EXIT.unavailable : status === 401 || status === 403 ? EXIT.credentials : EXIT.refused;
   const retryAfterSeconds = Number(headers['retry-after']) || undefined;
-  return new Failure(exitCode, code, `${detail} (${status} ${code})`, { status, retryAfterSeconds });
+  const hint = code === 'NOT_FOUND' ? '. Check --url.' : '';
+  return new Failure(exitCode, code, `${detail} (${status} ${code})${hint}`, { status, retryAfterSeconds });
 }

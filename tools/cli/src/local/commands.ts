@@ -30,7 +30,7 @@ export function addLocalCommands(program: Command): void {
     .command('token')
     .description('print a bearer token from the issuers of a running `start`')
     .addArgument(new Argument('<client>', 'whose token').choices(['partner', 'application', 'index-writer']))
-    .option('--bp-id <id>', "the partner's id", 'acme')
+    .option('--bp-id <id>', "the partner's id", clientId, 'acme')
     .addOption(dataDir())
     .action(async (client: 'partner' | 'application' | 'index-writer', options: { bpId: string; dataDir: string }) => {
       await (
@@ -43,4 +43,9 @@ function firstPort(text: string): number {
   const port = wholeNumber(text);
   if (port < 1 || port > 65_531) throw new InvalidArgumentError('It must be from 1 to 65531.');
   return port;
+}
+
+function clientId(text: string): string {
+  if (!/^[ -~]+$/.test(text)) throw new InvalidArgumentError('The local issuer takes printable ASCII only.');
+  return text;
 }

@@ -26,8 +26,8 @@ export function start(folder: string, firstPort: number): Promise<void> {
       welcome(stack, tokens, folder),
     );
 
-    await Promise.race([exchange, contracts, searchItems].map(({ program }) => program.ended));
-    throw new LaunchError(`A service has ended. Its log is in ${join(folder, 'logs')}.`);
+    const ended = await Promise.race(stack.programs.map((program) => program.ended.then(() => program.name)));
+    throw new LaunchError(`${ended} has ended. Its log is in ${join(folder, 'logs')}.`);
   }, 0);
 }
 

@@ -1,0 +1,44 @@
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { findProgram, stopAll } from '@waypost/testing';
+import { contracts } from './contracts.js';
+import { filters } from './filters.js';
+import { memory, transfers } from './large-messages.js';
+import type { Plan } from './measure.js';
+import { nats } from './nats.js';
+import { search } from './search.js';
+import { smallMessages } from './small-messages.js';
+import { idle, waiting } from './waiting.js';
+
+const options = { rounds: { type: 'string', default: '5' }, seconds: { type: 'string', default: '3' } } as const;
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const plan = { rounds: Number(values.rounds), seconds: Number(values.seconds) };
+const wanted = (name: string): boolean => positionals.length === 0 || positionals.includes(name);
+
+const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Promise<void>][] = [
+  [['poll', 'mix', 'publish', 'upload', 'one-partner'], ['wrk'], () => smallMessages(plan, wanted)],
+  [['transfers'], ['curl', 'nginx'], transfers],
+  [['waiting'], [], waiting],
+  [['filters'], ['wrk'], filters],
+  [['nats'], ['wrk', 'nats-server'], nats],
+  [['memory'], ['curl', 'minio'], memory],
+  [['idle'], ['kcat'], idle],
+  [['contracts'], ['git'], contracts],
+  [['search'], [], search],
+];
+
+const known = BENCHMARKS.flatMap(([names]) => names);
+if (positionals.some((name) => !known.includes(name)) || !(plan.rounds >= 1 && plan.seconds >= 1)) {
+  console.error(`Usage: npm run bench -- [--rounds N] [--seconds N] [${known.join('] [')}]`);
+  process.exit(2);
+}
+
+console.log(
+  `${cpus().length} x ${cpus()[0]?.model ?? ''}, Node ${process.version}; ${plan.rounds} rounds of ${plan.seconds} s`,
+);
+for (const [names, programs, run] of BENCHMARKS.filter(([offered]) => offered.some(wanted))) {
+  const missing = programs.filter((program) => !findProgram(program));
+  if (missing.length > 0) console.log(`Skipping ${names.join(', ')}: ${missing.join(' and ')} not found on PATH.`);
+  else await run(plan).finally(stopAll);
+}
+process.exit(0);
