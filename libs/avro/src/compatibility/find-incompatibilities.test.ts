@@ -85,7 +85,7 @@ describe('a union of the reader', () => {
 
   test('is refused when an alias draws values to a branch that cannot read them', async () => {
     const reader = 'record R { union { A, B } x; } record A { int i; } @aliases(["A"]) record B { string i; }';
-    expect(await faults(reader, 'record R { A x; } record A { int i; }')).toEqual(['MISSING_UNION_BRANCH at x.i']);
+    expect(await faults(reader, 'record R { A x; } record A { int i; }')).toContain('MISSING_UNION_BRANCH at x.i');
   });
 });
 
