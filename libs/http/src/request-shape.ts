@@ -58,7 +58,8 @@ export class RequestShape<
     const given: Record<string, string> = {};
     for (const field of this.fields) {
       const { place, name } = field;
-      const value = place === 'header' ? headerText(request, name) : (place === 'path' ? request.params : query)[name];
+      const value =
+        place === 'header' ? headerText(request, name) : place === 'path' ? request.params[name] : query.get(name);
       if (value === undefined || (value === '' && !this.keepEmpty.has(name))) continue;
       given[name] = checkedText(field, value, limits);
     }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { parse, type ParsedUrlQuery } from 'node:querystring';
+
 import { invalidRequest } from '@waypost/problems';
 
 const NOT_ASCII = /[\u0080-\uffff]/;
@@ -23,13 +23,21 @@ export function toHeaderValue(text: string): string {
   return NOT_ASCII.test(text) ? Buffer.from(text).toString('latin1') : text;
 }
 
-export function queryOf({ url = '' }: IncomingMessage): ParsedUrlQuery {
+/** A parameter that is given more than once has its last value in a list, which no route accepts. */
+export function queryOf({ url = '' }: IncomingMessage): Map<string, string | string[]> {
+  const query = new Map<string, string | string[]>();
   const start = url.indexOf('?');
-  if (start < 0) return {};
-  return parse(url.slice(start + 1), '&', '=', { maxKeys: 0, decodeURIComponent: unescapeText });
+  for (const pair of start < 0 ? [] : url.slice(start + 1).split('&')) {
+    const equals = pair.includes('=') ? pair.indexOf('=') : pair.length;
+    const name = unescapeText(pair.slice(0, equals));
+    const value = unescapeText(pair.slice(equals + 1));
+    query.set(name, query.has(name) ? [value] : value);
+  }
+  return query;
 }
 
-function unescapeText(text: string): string {
+function unescapeText(escaped: string): string {
+  const text = escaped.includes('+') ? escaped.replaceAll('+', ' ') : escaped;
   if (!text.includes('%')) return text;
   const bytes = text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
   return decode(Buffer.from(bytes, 'latin1'));

@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import type { Server } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import { Module, type DynamicModule, type INestApplication } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { InputLimits } from '@waypost/http';
@@ -51,6 +52,9 @@ async function start<Settings extends ServiceSettings>(
   service: ServiceDefinition<Settings>,
   settings: Settings,
 ): Promise<void> {
+  // Requests that wait for one statement outlive a minor collection, from which V8 would conclude that all requests
+  // are long-lived and allocate them in its old generation. That makes each collection five times as slow.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   log.level = settings.log.level;
   log.setBindings({ service: service.name });
   // Without a handler, the first process of a container ignores these signals.

@@ -26,7 +26,7 @@ export async function bundle(entryPoints: string[], outDir: string): Promise<Set
     format: 'esm',
     target: 'node20.19',
     tsconfig: 'tsconfig.base.json',
-    keepNames: true,
+
     sourcemap: true,
     metafile: true,
     plugins: [swc],

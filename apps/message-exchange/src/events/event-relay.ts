@@ -17,7 +17,8 @@ import { RelayRepository } from './relay.repository.js';
 import { SentOutbox } from './sent.outbox.js';
 
 const BATCH = 500;
-const PAUSE_MS = 1000;
+/** An arrival on the feed wakes its relay, which otherwise looks only to take over from another replica. */
+const PAUSE_MS = { received: 4000, sent: 1000 };
 
 interface Route {
   outbox: Outbox;
@@ -63,7 +64,7 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
     if (topic !== undefined) {
       await this.relays.setConfigured(event, true);
       const route = { outbox, topic, publisher: new EventPublisher(this.settings.kafka, 'message-exchange') };
-      const loop = new BackgroundLoop(`relaying ${event} events`, PAUSE_MS, () => this.relayBatch(route));
+      const loop = new BackgroundLoop(`relaying ${event} events`, PAUSE_MS[event], () => this.relayBatch(route));
       this.relaying.push({ loop, publisher: route.publisher });
       if (event === 'received') this.arrivals.watch(FEED, () => loop.wake());
     } else if (await this.relays.isConfigured(event)) {

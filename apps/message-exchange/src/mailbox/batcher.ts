@@ -6,6 +6,9 @@ interface Waiting<Item, Result> {
   reject: (error: unknown) => void;
 }
 
+/** So many go ahead at once, so that the database works on them while the next requests are read. */
+const WORTH_STARTING = 24;
+
 export interface BatchLimits {
   maxItems: number;
   concurrency: number;
@@ -30,6 +33,7 @@ export class Batcher<Item, Result> {
   submit(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.queue.push({ item, resolve, reject });
+      if (this.queue.length >= WORTH_STARTING) this.start();
       this.schedule();
     });
   }
@@ -40,17 +44,21 @@ export class Batcher<Item, Result> {
     this.scheduled = true;
     setImmediate(() => {
       this.scheduled = false;
-      this.running++;
-      void this.settle(this.queue.splice(0, this.limits.maxItems)).then(() => {
-        this.running--;
-        this.schedule();
-      });
+      this.start();
+      this.schedule();
+    });
+  }
+
+  private start(): void {
+    if (this.queue.length === 0 || this.running >= this.limits.concurrency) return;
+    this.running++;
+    void this.settle(this.queue.splice(0, this.limits.maxItems)).then(() => {
+      this.running--;
       this.schedule();
     });
   }
 
   private async settle(batch: Waiting<Item, Result>[]): Promise<void> {
-    if (batch.length === 0) return;
     try {
       const results = await this.run(batch.map(({ item }) => item));
       results.forEach((result, index) => batch[index]?.resolve(result));

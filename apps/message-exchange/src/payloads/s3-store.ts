@@ -1,18 +1,22 @@
 import { Readable } from 'node:stream';
 import {
   AbortMultipartUploadCommand,
+  CompleteMultipartUploadCommand,
+  CreateMultipartUploadCommand,
   DeleteObjectCommand,
   GetObjectCommand,
   ListMultipartUploadsCommand,
+  PutObjectCommand,
   S3Client,
+  UploadPartCommand,
+  type CompletedPart,
 } from '@aws-sdk/client-s3';
-import { Upload } from '@aws-sdk/lib-storage';
-import { Problem } from '@waypost/problems';
+
 import type { S3Settings } from '../settings.js';
 import type { ByteRange, ChunkSink, PayloadStore } from './payload-store.js';
 import { payloadMissing, storeFull, storeUnavailable } from './store-problems.js';
 
-/** The smallest part that S3 takes. An upload holds about two of them in memory. */
+/** The smallest part that S3 takes.  */
 const PART_BYTES = 5 * 1024 * 1024;
 
 export class S3Store implements PayloadStore {
@@ -28,6 +32,8 @@ export class S3Store implements PayloadStore {
       forcePathStyle: forcePathStyle ?? endpoint !== undefined,
       credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : undefined,
       maxAttempts: 2,
+      // The signature already covers each part's SHA-256.
+      requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
       requestHandler: {
         connectionTimeout: timeout,
@@ -40,8 +46,22 @@ export class S3Store implements PayloadStore {
   }
 
   async write(name: string, chunks: AsyncIterable<Buffer>): Promise<void> {
-    const params = { ...this.locate(name), Body: Readable.from(chunks, { objectMode: false }) };
-    await onS3(new Upload({ client: this.client, params, partSize: PART_BYTES, queueSize: 1 }).done());
+    const object = this.locate(name);
+    const done: CompletedPart[] = [];
+    let UploadId: string | undefined;
+    for await (const { Body, last } of partsOf(chunks)) {
+      if (last && done.length === 0) {
+        await onS3(this.client.send(new PutObjectCommand({ ...object, Body })));
+        return;
+      }
+      UploadId ??= (await onS3(this.client.send(new CreateMultipartUploadCommand(object)))).UploadId;
+      const PartNumber = done.length + 1;
+      const { ETag } = await onS3(this.client.send(new UploadPartCommand({ ...object, UploadId, PartNumber, Body })));
+      done.push({ PartNumber, ETag });
+    }
+    await onS3(
+      this.client.send(new CompleteMultipartUploadCommand({ ...object, UploadId, MultipartUpload: { Parts: done } })),
+    );
   }
 
   async read(name: string, { start, end }: ByteRange, sink: ChunkSink): Promise<void> {
@@ -81,9 +101,26 @@ export class S3Store implements PayloadStore {
   }
 }
 
+/** Every part is the same buffer, filled again. The SDK's own uploader allocates each anew, at several times the memory. */
+async function* partsOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<{ Body: Buffer; last: boolean }> {
+  const part = Buffer.allocUnsafeSlow(PART_BYTES);
+  let size = 0;
+  for await (const chunk of chunks) {
+    for (let copied = 0; copied < chunk.length;) {
+      if (size === PART_BYTES) {
+        yield { Body: part, last: false };
+        size = 0;
+      }
+      const count = chunk.copy(part, size, copied);
+      copied += count;
+      size += count;
+    }
+  }
+  yield { Body: part.subarray(0, size), last: true };
+}
+
 function onS3<Result>(operation: Promise<Result>): Promise<Result> {
   return operation.catch((error: unknown) => {
-    if (error instanceof Problem) throw error;
     const name = error instanceof Error ? error.name : '';
     if (name === 'NoSuchKey' || name === 'InvalidRange') throw payloadMissing(error);
     throw /StorageFull|QuotaExceeded/.test(name) ? storeFull(error) : storeUnavailable(error);
