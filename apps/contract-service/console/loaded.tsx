@@ -7,7 +7,9 @@ interface Props<Data> {
   children: (data: Data) => ComponentChildren;
 }
 
-async function load<Data>(path: string): Promise<{ data: Data } | { error: string; status?: number }> {
+type Outcome<Data> = { data: Data } | { error: string; status?: number };
+
+async function load<Data>(path: string): Promise<Outcome<Data>> {
   try {
     // With the origin, since a page that was opened with credentials in its address cannot fetch a relative one.
     const response = await fetch(`${location.origin}/console/data/${path}`);
@@ -19,7 +21,7 @@ async function load<Data>(path: string): Promise<{ data: Data } | { error: strin
 }
 
 export function Loaded<Data>({ path, children }: Props<Data>): JSX.Element {
-  const [outcome, setOutcome] = useState<Awaited<ReturnType<typeof load<Data>>>>();
+  const [outcome, setOutcome] = useState<Outcome<Data>>();
   const start = (): void => {
     setOutcome(undefined);
     void load<Data>(path).then(setOutcome);

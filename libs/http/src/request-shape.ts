@@ -27,6 +27,7 @@ interface Fields<Path, Query, Headers> {
   keepEmpty?: string[];
 }
 
+// eslint-disable-next-line @typescript-eslint/no-generated-empty-object-type -- It adds nothing to an intersection.
 type NoFields = Record<never, never>;
 
 const PLACE_NAMES = { path: 'Path parameter', query: 'Query parameter', header: 'Header' };

@@ -76,6 +76,7 @@ async function start<Settings extends ServiceSettings>(
     exports: providers,
   };
   const options = { logger: new NestLog(), bodyParser: false, abortOnError: false };
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
   const app = await NestFactory.create<INestApplication<Server>>(root, new HttpAdapter(httpOptions), options);
   app.useGlobalFilters(new ProblemFilter());
   service.prepare(app, settings);

@@ -29,7 +29,7 @@ export function parseYaml(source: string, origin: string): unknown {
   }
   let contents: unknown[];
   try {
-    contents = documents.map((document): unknown => document.toJS()).filter((content) => content !== null);
+    contents = documents.map((document) => document.toJS() as unknown).filter((content) => content !== null);
   } catch {
     throw new SettingsError(`${origin} has a YAML alias that cannot be resolved; quote a value that starts with *`);
   }

@@ -56,7 +56,9 @@ function answerOf(status: number, headers: IncomingHttpHeaders, bytes: Buffer): 
       return bytes.toString();
     },
     get json(): unknown {
-      return bytes.length > 0 && headers['content-type']?.includes('json') ? JSON.parse(bytes.toString()) : undefined;
+      return bytes.length > 0 && headers['content-type']?.includes('json')
+        ? (JSON.parse(bytes.toString()) as unknown)
+        : undefined;
     },
   };
 }

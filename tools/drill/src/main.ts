@@ -37,11 +37,9 @@ async function sendThroughFaults({ faults }: Cluster, traffic: Traffic): Promise
 /** Waits until all has arrived, or nothing more does. Then it asks for the rest by id, to tell lost from skipped. */
 async function settle(ledger: Ledger, traffic: Traffic): Promise<void> {
   const outstanding = (): number => ledger.where(({ intact, announced }) => intact === undefined || !announced).length;
-  for (
-    let last = Infinity, movedAt = 0;
-    last > 0 && (last === Infinity || Date.now() - movedAt < QUIET_MS);
-    await sleep(500)
-  ) {
+  let [last, movedAt] = [outstanding(), Date.now()];
+  while (last > 0 && Date.now() - movedAt < QUIET_MS) {
+    await sleep(500);
     if (outstanding() < last) [last, movedAt] = [outstanding(), Date.now()];
   }
   for (const [id, sent] of ledger.where(({ intact }) => intact === undefined)) await traffic.download(id, sent);

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { startStack } from '@waypost/local-stack';
-import { has, send } from '@waypost/testing';
+import { freePort, has, LocalService, newDatabase, send } from '@waypost/testing';
 import { parse } from 'yaml';
 import { SERVICES, settingsOf } from './settings-check.js';
 
@@ -28,12 +28,17 @@ test('the settings page has every setting, and no other', () => {
 });
 
 test('every alert has a runbook entry, and uses metrics that a service has', async () => {
+  const consuming = await LocalService.start('search-item-host', {
+    'datasource.url': await newDatabase(),
+    'security.oauth2.resourceserver': { systemName: 'a', authorizationServer: { issuer: stack.access.ownIssuerUrl } },
+    'kafka.bootstrap-servers': [`127.0.0.1:${await freePort()}`],
+  });
   const answers = await Promise.all(
-    [stack.exchange, stack.contracts, stack.searchItems].map(({ url }) => send(`${url}/metrics`)),
+    [stack.exchange, stack.contracts, consuming].map(({ url }) => send(`${url}/metrics`)),
   );
   const metrics = answers.flatMap(({ text }) => [...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name));
   const used = rules
-    .flatMap(({ expr }) => expr.match(/\b[a-z]+(_[a-z]+){2,}\b/g) ?? [])
+    .flatMap(({ expr }) => expr.match(/\b[a-z]+(_[a-z]+){2,}\b(?!\()/g) ?? [])
     .map((name) => name.replace(/_bucket$/, ''));
   expect([used.length > 5, used.filter((name) => !metrics.includes(name))]).toEqual([true, []]);
   expect(readFileSync('docs/runbook.md', 'utf8').match(/(?<=^## ).*/gm)).toEqual(rules.map(({ alert }) => alert));

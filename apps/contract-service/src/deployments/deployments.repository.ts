@@ -7,10 +7,10 @@ export class DeploymentsRepository {
   constructor(private readonly database: Database) {}
 
   /** The current row is written first: its lock puts the history in the same order. */
-  async record(deployment: CurrentDeploymentEntity): Promise<void> {
+  async record({ appName, appVersion, environment }: CurrentDeploymentEntity): Promise<void> {
     await this.database.transaction(async (manager) => {
-      await manager.upsert(CurrentDeploymentEntity, { ...deployment }, ['environment', 'appName']);
-      await manager.insert(DeploymentEntity, { ...deployment });
+      await manager.upsert(CurrentDeploymentEntity, { appName, appVersion, environment }, ['environment', 'appName']);
+      await manager.insert(DeploymentEntity, { appName, appVersion, environment });
     });
   }
 

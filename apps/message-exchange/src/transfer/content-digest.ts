@@ -22,11 +22,9 @@ export const contentDigest = z.string().transform((header, context): Digests => 
 function digestIn(members: Dictionary, algorithm: keyof Digests): string | undefined {
   const member = members.get(algorithm);
   if (!member) return undefined;
-  const [value] = member;
-  if (typeof value !== 'object' || !('byteLength' in value) || value.byteLength !== DIGEST_BYTES[algorithm]) {
-    throw new RangeError(algorithm);
-  }
-  return Buffer.from(value as ArrayBuffer).toString('hex');
+  const value: unknown = member[0];
+  if (!(value instanceof ArrayBuffer) || value.byteLength !== DIGEST_BYTES[algorithm]) throw new RangeError(algorithm);
+  return Buffer.from(value).toString('hex');
 }
 
 /** SHA-256 needs no such pass, since every payload is hashed with it anyway. */

@@ -13,7 +13,6 @@ class BearerGuard extends AuthGuard('bearer') {
     super();
   }
 
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The signature is Nest's.
   override handleRequest<User>(error: unknown, user: User, reason: unknown, context: ExecutionContext): User {
     const request = context.getArgByIndex<Request>(0);
     if (error instanceof Error) throw error;

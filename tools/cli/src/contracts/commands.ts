@@ -61,11 +61,10 @@ export function addContractCommands(program: Command): void {
     .command('check <old> <new>')
     .description('compare two Avro schema files in both directions, with no server; exit code 1 is no')
     .option('--type <name>', 'the record to compare, where the file does not make that clear')
-    .option(
-      '--import-path <folder>',
-      'a further folder of imports; may be repeated',
-      (folder, earlier: string[] = []) => [...earlier, folder],
-    )
+    .option('--import-path <folder>', 'a further folder of imports; may be repeated', (folder, earlier?: string[]) => [
+      ...(earlier ?? []),
+      folder,
+    ])
     .addOption(
       new Option('--require <directions>', 'what must hold for exit code 0').choices(REQUIREMENTS).default('both'),
     )
