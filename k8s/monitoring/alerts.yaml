@@ -3,11 +3,15 @@ groups:
   - name: waypost
     rules:
       - alert: WaypostDown
-        expr: max by (job) (up{job=~"message-exchange|contract-service|search-item-host"}) == 0
+        # Remove the line of a service that you do not run.
+        expr: |
+          absent(up{job="message-exchange"} == 1)
+          or absent(up{job="contract-service"} == 1)
+          or absent(up{job="search-item-host"} == 1)
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: No replica of {{ $labels.job }} answers.
+          summary: One of the services has no replica that answers.
           runbook: docs/runbook.md#waypostdown
       - alert: WaypostInternalErrors
         expr: sum by (job) (increase(waypost_problems_total{status="500"}[10m])) > 0

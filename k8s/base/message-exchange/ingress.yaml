@@ -1,4 +1,4 @@
-# The partner API, and nothing else. The annotations are those of an nginx controller; another needs its own.
+# The partner API, and nothing else. The annotations are those of ingress-nginx; another needs its own.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

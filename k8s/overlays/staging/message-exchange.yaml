@@ -8,3 +8,4 @@ svc:
     retention: 3d
     storage.s3: { bucket: waypost-staging-messages, endpoint: 'https://s3.example.org' }
     malwarescan: { enabled: true, clamd.host: clamd.clamav.svc }
+    limits.max-uploads-per-partner: 64

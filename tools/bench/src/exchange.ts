@@ -11,8 +11,14 @@ export interface Exchange {
   applicationToken: string;
 }
 
-export async function startExchange(settings: Record<string, unknown> = {}): Promise<Exchange> {
-  const [gateway, own, databaseUrl] = [await TestIssuer.start(), await TestIssuer.start(), await newDatabase()];
+export async function startExchange(settings: Record<string, unknown> = {}, given?: string): Promise<Exchange> {
+  const [gateway, own, databaseUrl] = [
+    await TestIssuer.start(),
+    await TestIssuer.start(),
+    given ?? (await newDatabase()),
+  ];
+  if ((await sql(databaseUrl, 'SHOW fsync'))[0]?.fsync !== 'on')
+    throw new Error('The benchmarks need a server with fsync on.');
   const service = await LocalService.start('message-exchange', {
     'datasource.url': databaseUrl,
     'security.oauth2.resourceserver': {

@@ -1,4 +1,4 @@
-import { send } from '@waypost/testing';
+import { send, sql, startOwnPostgres } from '@waypost/testing';
 import { z } from 'zod';
 import { PARTNER_API, PARTNERS, seed, seededId, startExchange, type Exchange } from './exchange.js';
 import type { Plan } from './measure.js';
@@ -7,11 +7,13 @@ import { compareLoads, rawRequest, type Load } from './wrk.js';
 const FILTERS = ['lastMessageId', 'topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'];
 const tenMessages = z.object({ messages: z.array(z.unknown()).length(10) });
 
-/** 500 different polls, each of which finds ten messages. */
+const POLLS = 20_000;
+
+/** Different polls from all over the table, each of which finds ten messages. */
 async function loadOn({ service, partnerToken }: Exchange, perPartner: number, filter: string): Promise<Load> {
   const tokens = Array.from({ length: PARTNERS }, (_, partner) => partnerToken(partner));
-  const polls = Array.from({ length: 500 }, (_, n) => {
-    const [partner, spot] = [n % PARTNERS, Math.floor((n / 500) * (perPartner / 10))];
+  const polls = Array.from({ length: POLLS }, (_, n) => {
+    const [partner, spot] = [n % PARTNERS, Math.floor((((n * 7919) % POLLS) / POLLS) * (perPartner / 10))];
     const value = filter === 'lastMessageId' ? seededId(partner, spot * 9 + 1) : `v${spot}`;
     return {
       path: `${PARTNER_API}?size=10&${filter}=${value}`,
@@ -23,8 +25,17 @@ async function loadOn({ service, partnerToken }: Exchange, perPartner: number, f
   return { server: service, requests: polls.map(({ path, headers }) => rawRequest(`GET ${path}`, headers)) };
 }
 
+/** PostgreSQL's default cache of 128 MB would hold the one table and not the other. */
+async function withRoomyDatabase(): Promise<Exchange> {
+  const postgres = await startOwnPostgres();
+  await sql(postgres.url, "ALTER SYSTEM SET shared_buffers = '2GB'");
+  await postgres.program().stop();
+  await postgres.start();
+  return startExchange({}, postgres.url);
+}
+
 export async function filters(plan: Plan): Promise<void> {
-  const [large, small] = [await startExchange(), await startExchange()];
+  const [large, small] = [await withRoomyDatabase(), await withRoomyDatabase()];
   const [many, few] = [2_000_000 / PARTNERS, 200_000 / PARTNERS];
   await Promise.all([seed(large.databaseUrl, many, 16), seed(small.databaseUrl, few, 16)]);
   for (const filter of FILTERS) {

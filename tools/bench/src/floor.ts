@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import pg from 'pg';
 
 const [port, connectionString, uploadFile = ''] = process.argv.slice(2);
-const pool = new pg.Pool({ connectionString, idleTimeoutMillis: 0 });
+const pool = new pg.Pool({ connectionString, idleTimeoutMillis: 0, options: '-c plan_cache_mode=force_generic_plan' });
 
 const POLL = `SELECT message_id, message_type FROM floor WHERE bp_id = $1
   AND position > (SELECT position FROM floor WHERE bp_id = $1 AND message_id = $2) ORDER BY position LIMIT 1000`;

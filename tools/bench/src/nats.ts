@@ -20,7 +20,9 @@ async function publishTo(port: number, seconds: number): Promise<number> {
     socket.write(`${HELLO}SUB inbox.${n} 1\r\n${publish}`);
     return socket.on('data', (data) => {
       if (data.includes('PING')) socket.write('PONG\r\n');
-      if (!data.includes('"seq"') || data.includes('"error"')) return;
+      if (data.includes('"error"') || data.includes('-ERR'))
+        throw new Error(`NATS refused a publish: ${data.toString()}`);
+      if (!data.includes('"seq"')) return;
       acknowledged++;
       socket.write(publish);
     });

@@ -1,3 +1,4 @@
+import { sql } from '@waypost/testing';
 import { INTERNAL_API, PARTNER_API, PARTNERS, seed, seededId, startExchange, type Exchange } from './exchange.js';
 import type { Plan } from './measure.js';
 import { startFloor } from './start-floor.js';
@@ -51,6 +52,8 @@ export async function smallMessages(plan: Plan, wanted: (name: string) => boolea
   if (wanted('poll')) await besideFloor('Poll with nothing new, beside the floor', polls);
   if (wanted('mix')) await besideFloor('150 polls to one publish and one download, beside the floor', mix);
   if (wanted('publish')) await besideFloor('1 KiB publish, beside the floor', publishes(exchange));
+  // The exchange's inbound table is still empty, so the floor's is emptied too.
+  await sql(exchange.databaseUrl, 'TRUNCATE floor');
   if (wanted('upload')) await besideFloor('1 KiB upload, beside the floor', uploads);
   if (wanted('one-partner')) {
     const [one, all] = [publishes(exchange, [0]), publishes(exchange)];

@@ -43,7 +43,7 @@ export async function startCluster(): Promise<Cluster> {
       'api.media-types': ['application/octet-stream'],
       'storage.s3': { ...s3.settings, timeout: '3s' },
       'kafka.topic': { messageReceived: TOPICS.inbound, messageSent: TOPICS.outbound },
-      malwarescan: { enabled: true, clamd: clamd.settings },
+      malwarescan: { enabled: true, clamd: clamd.settings, timeout: '5s' },
     },
   };
   const [one, two] = await Promise.all([

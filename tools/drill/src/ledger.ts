@@ -18,6 +18,8 @@ export class Ledger {
   readonly statuses = new Map<number, number>();
   /** Messages that were listed or announced for another partner or direction than their own. */
   misdelivered = 0;
+  refused = 0;
+  brokenConnections = 0;
   private readonly orders = { listed: new Map<string, string[]>(), announced: new Map<string, string[]>() };
 
   noteStatus(status: number): void {
@@ -50,6 +52,7 @@ export class Ledger {
       corrupted: count(({ intact }) => intact === false),
       unannounced: count(({ announced }) => !announced),
       'listed twice': count(({ listings }) => listings > 1),
+      'listed but refused': this.refused,
       misdelivered: this.misdelivered,
       'mailboxes with events out of order': [...this.orders.listed].filter(
         ([mailbox, listed]) => !this.announcedLike(mailbox, listed),

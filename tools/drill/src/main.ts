@@ -56,6 +56,8 @@ async function drill(ledger: Ledger): Promise<void> {
     Promise.reject(new Error(`The drill took over ${options.minutes} minutes.`)),
   );
   await Promise.race([sendThroughFaults(cluster, traffic).then(() => settle(ledger, traffic)), overdue, ...readers]);
+  if (!ledger.statuses.has(503) || ledger.brokenConnections === 0)
+    throw new Error('The faults had no effect on the clients.');
 }
 
 const ledger = new Ledger();
@@ -63,6 +65,7 @@ const broke = await drill(ledger).then(() => undefined, String);
 const faults = Object.entries(ledger.faults());
 console.log(`\n${ledger.where(() => true).length} acknowledged in ${Math.round(process.uptime())} s`);
 console.log(`answers by status: ${[...ledger.statuses].map(([status, times]) => `${status}: ${times}`).join(', ')}`);
+console.log(`broken connections: ${ledger.brokenConnections}`);
 for (const [name, found] of faults) console.log(`${found} ${name}`);
 if (broke) console.error(broke);
 await stopAll();

@@ -71,6 +71,7 @@ export class Traffic {
   async download(id: string, sent: Sent): Promise<void> {
     const answer = await this.call(sent.direction === 'outbound', sent.bpId, `/${id}`, { headers: { accept: '*/*' } });
     if (answer.status === 200) sent.intact = sha256(answer.bytes) === sent.sha256;
+    else if (sent.listings > 0) this.ledger.refused++;
   }
 
   /** Tries the replicas at random until one gives an answer that is not an outage. */
@@ -82,7 +83,8 @@ export class Traffic {
         () => undefined,
       );
       if (answer) this.ledger.noteStatus(answer.status);
-      if (answer && answer.status < 500) return answer;
+      else this.ledger.brokenConnections++;
+      if (answer && (answer.status < 500 || answer.text.includes('PAYLOAD_MISSING'))) return answer;
       await sleep(answer ? 200 : 20);
     }
   }

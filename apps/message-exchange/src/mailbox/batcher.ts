@@ -58,7 +58,8 @@ export class Batcher<Item, Result> {
     });
   }
 
-  private async settle(batch: Waiting<Item, Result>[]): Promise<void> {
+  /** Returns the outage that it met, if any. */
+  private async settle(batch: Waiting<Item, Result>[]): Promise<Problem | undefined> {
     try {
       const results = await this.run(batch.map(({ item }) => item));
       results.forEach((result, index) => batch[index]?.resolve(result));
@@ -66,12 +67,19 @@ export class Batcher<Item, Result> {
       if (error instanceof Problem) {
         // The database is down. Those in the queue are told now, not one time-out after another.
         for (const { reject } of [...batch, ...this.queue.splice(0)]) reject(error);
+        return error;
       } else if (batch.length === 1) {
         batch[0]?.reject(error);
       } else {
         // The statement was refused as a whole, and only the item at fault shall fail.
-        for (const waiting of batch) await this.settle([waiting]);
+        for (const [index, waiting] of batch.entries()) {
+          const outage = await this.settle([waiting]);
+          if (!outage) continue;
+          for (const { reject } of batch.slice(index + 1)) reject(outage);
+          break;
+        }
       }
     }
+    return undefined;
   }
 }
