@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   LocalService,
+  sql,
   startClamd,
   startKafka,
   startOwnPostgres,
@@ -11,6 +12,12 @@ import {
 
 export const TOPICS = { inbound: 'received', outbound: 'sent' };
 const STALL_MS = 7000;
+
+/** Now and then a write lingers before its commit, as on a busy disk. That is when a later one could overtake it. */
+const SLOW_COMMITS = `
+  CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.05); RETURN NULL; END';
+  CREATE TRIGGER linger AFTER INSERT ON outbound_message FOR EACH ROW WHEN (random() < 0.01) EXECUTE FUNCTION linger();
+  CREATE TRIGGER linger AFTER INSERT ON feed_entry FOR EACH ROW WHEN (random() < 0.01) EXECUTE FUNCTION linger()`;
 
 export interface Cluster {
   urls: string[];
@@ -50,6 +57,8 @@ export async function startCluster(): Promise<Cluster> {
     LocalService.start('message-exchange', settings),
     LocalService.start('message-exchange', settings),
   ]);
+
+  await sql(postgres.url, SLOW_COMMITS);
 
   const restart = (replica: LocalService, signal: NodeJS.Signals) => () =>
     replica.program.stop(signal).then(() => replica.start());
