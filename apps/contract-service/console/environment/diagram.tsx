@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { addressOf } from '../addresses.js';
 import { Scrolling } from '../parts.js';
 import { lay, LINE_HEIGHT, type Box, type Edge, type Node } from './layout.js';
@@ -6,9 +7,15 @@ import type { Topic } from './selection.js';
 
 export function Diagram({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element {
   const { width, height, nodes, edges } = lay(topics);
+  const drawing = useRef<SVGSVGElement>(null);
+  // Where it is too wide for the screen, it opens on the topics.
+  useEffect(() => {
+    const frame = drawing.current?.parentElement;
+    frame?.scrollTo({ left: (width - frame.clientWidth) / 2 });
+  }, [width]);
   return (
     <Scrolling label="Diagram of producers, topics and consumers">
-      <svg class="diagram" width={width} height={height} viewBox={`0 0 ${width} ${height}`}>
+      <svg ref={drawing} class="diagram" width={width} height={height} viewBox={`0 0 ${width} ${height}`}>
         <marker
           id="arrow"
           viewBox="0 0 10 10"

@@ -4,6 +4,7 @@ import type { ByteRange, ChunkSink, PayloadStore } from './payload-store.js';
 import { payloadMissing, storeFull, storeUnavailable } from './store-problems.js';
 
 const WRITE_BYTES = 512 * 1024;
+const SYNC_BYTES = 8 * 1024 * 1024;
 const READ_BYTES = 512 * 1024;
 
 /** Payloads as files, spread over 256 folders. A file gets its name only once it is whole and synced. */
@@ -67,10 +68,18 @@ export class FileStore implements PayloadStore {
 /** Writes in large pieces, one at a time, while the next one is gathered. */
 async function append(file: FileHandle, chunks: AsyncIterable<Buffer>): Promise<void> {
   let writing = Promise.resolve();
+  let syncing = Promise.resolve();
+  let unsynced = 0;
   let piece: Buffer[] = [];
   let size = 0;
   const flush = async (): Promise<void> => {
     await writing;
+    if ((unsynced += size) >= SYNC_BYTES) {
+      // The disk works while more arrives, which shortens the last sync. It reports a fault only once, so none is dropped.
+      await syncing;
+      [syncing, unsynced] = [onDisk(file.datasync()), 0];
+      syncing.catch(() => undefined);
+    }
     writing = onDisk(writeFully(file, piece, size));
     // Its failure is met at the next flush, or does not matter because the chunks failed first.
     writing.catch(() => undefined);
@@ -82,7 +91,7 @@ async function append(file: FileHandle, chunks: AsyncIterable<Buffer>): Promise<
     if (size >= WRITE_BYTES) await flush();
   }
   await flush();
-  await writing;
+  await Promise.all([writing, syncing]);
 }
 
 /** A disk that fills up first answers with a short write, and only the next write with an error. */
