@@ -57,6 +57,16 @@ test('one contract can be deleted', async () => {
   ]);
 });
 
+test('a deleted contract does not come back when an earlier transaction goes on', async () => {
+  const app = randomUUID();
+  for (const transactionId of ['first', 'second'])
+    await service.upload(app, '1', [on('a'), on('b')], { transactionId });
+  const query = { messageType: TYPE, messageTypeVersion: '1.0.0', topic: 'a', role: 'CONSUMER' };
+  await service.call('DELETE', ['contracts', app, '1'], { query });
+  await service.upload(app, '1', [on('c')], { transactionId: 'first' });
+  expect(await topicsOf(app)).toEqual(['b', 'c']);
+});
+
 const withSecond = (change) => ({ json: { contracts: [on('new'), { ...on('new'), ...change }] } });
 
 test.each([

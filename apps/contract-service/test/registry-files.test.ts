@@ -1,5 +1,5 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { scratchFolder } from '@waypost/testing';
 import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
 
@@ -100,6 +100,27 @@ test.each([
     'which differ',
   ],
   [
+    'an import that differs only below an equal file',
+    {
+      [`${FOLDER}/New.avdl`]: importing('v2/Outer.avdl'),
+      [`${FOLDER}/v2/Outer.avdl`]: 'protocol O { import idl "Middle.avdl"; }',
+      [`${FOLDER}/v2/Middle.avdl`]: 'protocol M { import idl "Own.avdl"; }',
+      [`${FOLDER}/Middle.avdl`]: 'protocol M { import idl "Own.avdl"; }',
+      [`${FOLDER}/v2/Own.avdl`]: part('string'),
+      [`${FOLDER}/Own.avdl`]: part('int'),
+    },
+    'v2/Own.avdl or',
+  ],
+  [
+    'a path that climbs to a folder that is not searched, and has a namesake in one that is',
+    {
+      [`${FOLDER}/New.avdl`]: importing('../_common/Own.avdl'),
+      'descriptor/shop/event/_common/Own.avdl': part('string'),
+      'descriptor/shop/_common/Own.avdl': part('int'),
+    },
+    'cannot find the import',
+  ],
+  [
     'a logical type on a union',
     { [`${FOLDER}/New.avdl`]: `protocol P { record ${TYPE} { @logicalType("date") union { null, int } a = null; } }` },
     'put it on the branch',
@@ -126,12 +147,19 @@ test('a type whose alias takes over a type that is still in use is not safe', as
   ]).toEqual([true, false]);
 });
 
-test('a symbolic link is not followed', async () => {
+test.each([
+  ['Outside.avdl', 'Outside.avdl', outside],
+  ['parts', 'parts/Outside.avdl', dirname(outside)],
+])('the symbolic link %s is neither followed nor passed over for a namesake', async (name, imported, target) => {
   const link = (registry) => {
-    symlinkSync(outside, join(registry.folder, FOLDER, 'Link.avdl'));
+    symlinkSync(target, join(registry.folder, FOLDER, name));
     registry.commit({});
   };
-  expect(await judge({ [`${FOLDER}/New.avdl`]: importing('Link.avdl') }, 'int', link)).toContain('Link.avdl');
+  const files = { [`${FOLDER}/New.avdl`]: importing(imported), [`descriptor/_common/${imported}`]: part('int') };
+  expect([await judge(files), await judge(files, 'int', link)]).toEqual([
+    true,
+    expect.stringContaining(`${name} is a symbolic link`),
+  ]);
 });
 
 test('files that import each other are each read once', async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import type { EntityManager } from 'typeorm';
@@ -73,7 +74,19 @@ export class ContractsRepository {
   async remove(
     contract: Pick<ContractEntity, 'appName' | 'appVersion' | 'typeKey' | 'messageTypeVersion' | 'topic' | 'role'>,
   ): Promise<void> {
-    await this.database.use((manager) => manager.delete(ContractEntity, contract));
+    const version = { appName: contract.appName, appVersion: contract.appVersion };
+    const stays = (other: ContractEntity): boolean => !isDeepStrictEqual({ ...other, ...contract }, other);
+    await this.database.transaction(async (manager) => {
+      const upload = await manager.findOne(UploadEntity, { where: version, lock: { mode: 'pessimistic_write' } });
+      if (!upload) return;
+      // Otherwise a transaction that goes on would bring it back.
+      const superseded = upload.superseded.map((earlier) => ({
+        ...earlier,
+        contracts: earlier.contracts.filter(stays),
+      }));
+      await manager.update(UploadEntity, version, { superseded });
+      await manager.delete(ContractEntity, contract);
+    });
   }
 }
 

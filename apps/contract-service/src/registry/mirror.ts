@@ -12,8 +12,15 @@ export interface TreeFile {
   size: number;
 }
 
-/** Symbolic links and submodules have other modes, and so do not exist as far as a registry goes. */
+/** What lies under `descriptor/`. */
+export interface Tree {
+  files: Map<string, TreeFile>;
+  /** The paths of symbolic links and submodules. */
+  links: Set<string>;
+}
+
 const REGULAR_FILE = /^100\d{3} blob ([\da-f]+) +(\d+)\t(.+)$/s;
+const LINK = /^1[26]0000 [^\t]+\t(.+)$/s;
 
 /** A bare copy of a registry. It is only a cache: when anything about it is wrong, it is made again. */
 export class Mirror {
@@ -34,14 +41,16 @@ export class Mirror {
     return this.healing(() => this.fetchedCommit(hash));
   }
 
-  /** The files under `descriptor/`, by path. */
-  listFiles(commit: string): Promise<Map<string, TreeFile>> {
+  readTree(commit: string): Promise<Tree> {
     return this.healing(async () => {
       await this.fetchedCommit(commit);
       const entries = String(await this.git(['ls-tree', '-r', '-l', '-z', commit, '--', 'descriptor'])).split('\0');
       if (entries.some((entry) => /^[^\t]* BAD\t/.test(entry))) throw new GitFailed('A blob is missing.');
       const files = entries.map((entry) => REGULAR_FILE.exec(entry)).filter((match) => match !== null);
-      return new Map(files.map(([, blob = '', size, path = '']) => [path, { blob, size: Number(size) }]));
+      return {
+        files: new Map(files.map(([, blob = '', size, path = '']) => [path, { blob, size: Number(size) }])),
+        links: new Set(entries.flatMap((entry) => LINK.exec(entry)?.[1] ?? [])),
+      };
     });
   }
 

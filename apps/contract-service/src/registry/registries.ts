@@ -67,7 +67,7 @@ export class Registries {
 
   private async open({ remote, mirror, blobs }: Registry, hash: string): Promise<RegistryCommit> {
     const key = `${hash} ${remote.url.remote}`;
-    const commit = this.commits.get(key) ?? new RegistryCommit(hash, await mirror.listFiles(hash), blobs, this.rules);
+    const commit = this.commits.get(key) ?? new RegistryCommit(hash, await mirror.readTree(hash), blobs, this.rules);
     this.commits.set(key, commit);
     return commit;
   }

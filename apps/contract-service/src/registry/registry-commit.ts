@@ -11,9 +11,9 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { BlobReader } from './blob-reader.js';
 import { parseDescriptor, type Descriptor, type TypeVersion } from './descriptor.js';
-import type { TreeFile } from './mirror.js';
+import type { Tree } from './mirror.js';
 import { RegistryFault } from './registry-faults.js';
-import { placesFor } from './schema-lookup.js';
+import { linkOn, placesFor } from './schema-lookup.js';
 import { typeKeyOf } from './type-key.js';
 
 const DESCRIPTOR_PATH = /^descriptor\/[^/]+\/(?:event|command)\/[^/]+\/([^/]+)\.json$/i;
@@ -43,18 +43,18 @@ export class RegistryCommit {
 
   constructor(
     readonly hash: string,
-    private readonly files: Map<string, TreeFile>,
+    private readonly tree: Tree,
     private readonly blobs: BlobReader,
     private readonly rules: ReadingRules,
   ) {
-    for (const path of files.keys()) {
+    for (const path of tree.files.keys()) {
       const key = typeKeyOf(DESCRIPTOR_PATH.exec(path)?.[1] ?? '');
       if (key) this.descriptorPaths.set(key, [...(this.descriptorPaths.get(key) ?? []), path]);
     }
   }
 
   get fileCount(): number {
-    return this.files.size;
+    return this.tree.files.size;
   }
 
   /** Reads only the descriptors that are named like the type, so that a broken one affects no other. */
@@ -114,7 +114,7 @@ export class RegistryCommit {
 
   private async prefetch({ path }: Descriptor, versions: TypeVersion[]): Promise<void> {
     const files = versions.flatMap(({ valueSchema = '' }) =>
-      placesFor(valueSchema, path).searched.flatMap((place) => this.files.get(place) ?? []),
+      placesFor(valueSchema, path).searched.flatMap((place) => this.tree.files.get(place) ?? []),
     );
     const wanted = files.filter(({ size }) => size <= this.rules.maxFileBytes);
     // While the first is at hand, an earlier call has fetched the next ones too.
@@ -145,13 +145,15 @@ export class RegistryCommit {
     const find = async (name: string, importer?: SchemaFile): Promise<SchemaFile | undefined> => {
       const { searched, besideImporter } = placesFor(name, path, importer?.path);
       const beside = await this.firstOf(besideImporter);
-      const file = (await this.firstOf(searched)) ?? beside;
+      const other = await this.firstOf(searched);
+      // Of two equal files, the one beside the importer counts, since its own imports may differ.
+      const file = beside ?? other;
       if (!file) return undefined;
       // The service would judge the one, and the compiler perhaps take the other.
-      if (beside && Buffer.compare(beside.content, file.content) !== 0) {
+      if (other && Buffer.compare(file.content, other.content) !== 0) {
         throw new RegistryFault(
           'UNREADABLE_SCHEMA',
-          `the import ${name} could mean ${beside.path} or ${file.path}, which differ.`,
+          `the import ${name} could mean ${file.path} or ${other.path}, which differ.`,
         );
       }
       if (totalOf(read.set(file.path, file.content.length)) <= FILES_WORTH * maxFileBytes) return file;
@@ -170,10 +172,14 @@ export class RegistryCommit {
   }
 
   private async firstOf(places: string[]): Promise<SchemaFile | undefined> {
-    const { importFiles } = this.rules;
-    const path = places.find((place) => this.files.has(place) || importFiles.has(place));
-    if (path === undefined) return undefined;
-    return importFiles.get(path) ?? { path, content: await this.readFile(path, 'UNREADABLE_SCHEMA') };
+    for (const path of places) {
+      // A compiler would follow it, so a namesake further on must not be taken in its place.
+      const link = linkOn(path, this.tree.links);
+      if (link) throw new RegistryFault('UNREADABLE_SCHEMA', `${link} is a symbolic link or a submodule.`);
+      if (this.tree.files.has(path)) return { path, content: await this.readFile(path, 'UNREADABLE_SCHEMA') };
+      if (this.rules.importFiles.has(path)) return this.rules.importFiles.get(path);
+    }
+    return undefined;
   }
 
   private async readDescriptor(path: string): Promise<Descriptor> {
@@ -181,7 +187,7 @@ export class RegistryCommit {
   }
 
   private readFile(path: string, reason: RegistryFault['reason']): Promise<Buffer> {
-    const file = this.files.get(path);
+    const file = this.tree.files.get(path);
     if (file && file.size <= this.rules.maxFileBytes) return this.blobs.read(file);
     throw new RegistryFault(reason, `${path} is over the limit of ${this.rules.maxFileBytes} bytes.`);
   }

@@ -18,5 +18,13 @@ export function placesFor(written: string, descriptorPath: string, importer = de
     const paths = posix.isAbsolute(name) ? [] : folders.map((folder) => posix.join(folder, name));
     return paths.filter((path) => roots.some((root) => path.startsWith(`${root}/`)));
   };
-  return { searched: within(roots), besideImporter: within([posix.dirname(importer)]) };
+  // A path that climbs means one file only. From another folder it would lead to a namesake.
+  const climbs = posix.normalize(name).startsWith('../');
+  return { searched: climbs ? [] : within(roots), besideImporter: within([posix.dirname(importer)]) };
+}
+
+/** The one of `links` that is the path itself or a folder above it. */
+export function linkOn(path: string, links: Set<string>): string | undefined {
+  for (let part = path; part !== '.'; part = posix.dirname(part)) if (links.has(part)) return part;
+  return undefined;
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import {
   findIncompatibilities,
   findMessageType,
@@ -64,11 +64,12 @@ async function load(path: string, { type, importPath = [] }: CheckOptions): Prom
   const findImport = async (name: string, importer: SchemaFile): Promise<SchemaFile | undefined> => {
     const at = (folder: string): Promise<SchemaFile | undefined> => fileAt(join(folder, name.replaceAll('\\', '/')));
     const beside = await at(dirname(importer.path));
-    const file = (await Promise.all(folders.map(at))).find(Boolean) ?? beside;
-    if (file && beside && Buffer.compare(file.content, beside.content) !== 0) {
-      throw usage(`The import ${name} could mean ${beside.path} or ${file.path}, which differ.`);
+    if (posix.normalize(name.replaceAll('\\', '/')).startsWith('../')) return beside;
+    const other = (await Promise.all(folders.map(at))).find(Boolean);
+    if (beside && other && Buffer.compare(beside.content, other.content) !== 0) {
+      throw usage(`The import ${name} could mean ${beside.path} or ${other.path}, which differ.`);
     }
-    return file;
+    return beside ?? other;
   };
   const entry = await fileAt(path);
   if (!entry) throw usage(`${path} cannot be read.`);
