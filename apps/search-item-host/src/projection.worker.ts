@@ -1,4 +1,6 @@
 import { project, type ProjectionJob } from './index-types/projection.js';
 
+// Ctrl-C reaches the whole group. The host finishes its requests first, and this process ends with it.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 process.on('message', (job: ProjectionJob) => void project(job).then((result) => process.send?.(result)));
 process.send?.('ready');

@@ -20,6 +20,7 @@ export const hostSettings = z
     searchitem: section({
       indexTypes: indexTypeSettings,
       projectionTimeout: duration(60).default(1000),
+      maxWaitingProjections: integer(1, 100_000).default(256),
       maxPageSize: integer(1, 100_000).default(10_000),
       receivedMessages: section({
         groupId: text().trim().default('search-item-host'),

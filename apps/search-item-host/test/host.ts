@@ -25,7 +25,11 @@ export async function startHost(settings = {}) {
   return Object.assign(service, {
     databaseUrl,
     put: (type, id, body, headers = as(WRITE)) =>
-      send(objects(type, id), { method: 'PUT', headers, body: typeof body === 'string' ? body : JSON.stringify(body) }),
+      send(objects(type, id), {
+        method: 'PUT',
+        headers,
+        body: typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
+      }),
     remove: (type, id, query = {}, headers = as(WRITE)) =>
       send(objects(type, id), { method: 'DELETE', headers, query }),
     list: (type, query = {}, headers = as(READ)) => send(objects(type), { headers, query }),

@@ -1,5 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { LocalService, sql } from '@waypost/testing';
+import { eventually, LocalService, sql } from '@waypost/testing';
 import { as, indexType, outcome, READ, SECURITY, startHost, WRITE } from './host.js';
 
 const host = await startHost({
@@ -90,6 +91,14 @@ test('concurrent writes and purges leave one current version that exists, and on
   expect(new Set(mixed.map(({ status }) => status))).toEqual(new Set([201, 204]));
 });
 
+test('a later version is never modified before an earlier one', async () => {
+  const [id, later] = [randomUUID(), '2999-01-01T00:00:00.000Z'];
+  await store(id, '1');
+  await sql(host.databaseUrl, 'UPDATE object_version SET created_at = $2 WHERE origin_id = $1', [id, later]);
+  await store(id, '2');
+  expect((await host.find('Order', id)).json.origin).toMatchObject({ version: '2', modified: later });
+});
+
 test('ids are listed page by page, without those that are deleted', async () => {
   for (const id of ['b', 'é', 'A', 'gone', 'a', 'c']) await host.put('Listed', id, { version: '1', object: {} });
   await host.remove('Listed', 'gone');
@@ -100,6 +109,7 @@ test('ids are listed page by page, without those that are deleted', async () => 
 test.each([
   ['{"version":\n  NaN}', 400, 'not valid JSON at line 2, column 3'],
   ['', 400, 'The body is empty'],
+  [Buffer.from('{"version":"1","object":{"a":"M\xc3\xbcller \xc3"}}', 'latin1'), 400, 'not valid UTF-8'],
   ['[]', 400, 'The body must be an object'],
   ['{"version":1,"object":{}}', 400, 'Field version must be a string'],
   ['{"version":"1","object":[]}', 400, 'Field object must be an object'],
@@ -114,6 +124,14 @@ test.each([
   const id = randomUUID();
   expect((await host.put('Order', id, body)).json).toMatchObject({ status, detail: expect.stringContaining(detail) });
   expect((await host.find('Order', id)).status).toBe(404);
+});
+
+test('a body in Windows-1252 is read, unless it claims to be UTF-8', async () => {
+  const [id, body] = [randomUUID(), Buffer.from('{"version":"1","object":{"title":"Müller"}}', 'latin1')];
+  const claiming = { ...as(WRITE), 'content-type': 'application/json; charset=UTF-8' };
+  expect(outcome(await host.put('Order', id, body, claiming))).toBe('400 INVALID_REQUEST');
+  await host.put('Order', id, body);
+  expect((await host.find('Order', id)).json.data).toEqual({ title: 'Müller' });
 });
 
 test('an unknown type is refused on every route, and the built-in one cannot be written', async () => {
@@ -157,6 +175,27 @@ test.each([
   const answers = await Promise.all([bad, bad, bad, good].map((id) => host.find(type, id)));
   expect(answers.map(outcome)).toEqual([...Array(3).fill('422 PROJECTION_FAILED'), '200']);
   expect(answers[0].json.detail).toContain(detail);
+});
+
+test('a full queue of projections, or a projection that is killed from outside, is an outage', async () => {
+  const own = await startHost({
+    'searchitem.max-waiting-projections': 1,
+    'searchitem.projection-timeout': '60s',
+    'searchitem.index-types': [indexType('Loop', 1, { never: '($again := function() { $again() }; $again())' })],
+  });
+  await own.put('Loop', 'a', { version: '1', object: {} });
+  const outcomes = [];
+  for (let n = 0; n < 4; n++) void own.find('Loop', 'a').then((answer) => outcomes.push(outcome(answer)));
+  await eventually('one is turned away', () => outcomes.length > 0);
+  await eventually(
+    'all are answered',
+    () => {
+      spawnSync('pkill', ['-KILL', '-P', String(own.program.pid)]);
+      return outcomes.length === 4;
+    },
+    30,
+  );
+  expect(outcomes).toEqual(['503 TOO_MANY_PROJECTIONS', ...Array(3).fill('503 PROJECTOR_UNAVAILABLE')]);
 });
 
 test.each([

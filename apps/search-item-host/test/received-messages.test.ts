@@ -126,7 +126,7 @@ const bodyFor = (messageId, more = {}) =>
     const produce = (id, codec) =>
       kafka.produce(
         topic,
-        bodyFor(id, { partnerTopic: null, padding: 'x'.repeat(5000) }),
+        bodyFor(id, { partnerTopic: null, $schema: 's', bp_id: 'twice', padding: 'x'.repeat(5000) }),
         { ce_type: 'B2BMessageReceivedEvent', ce_id: id },
         codec,
       );
@@ -135,7 +135,7 @@ const bodyFor = (messageId, more = {}) =>
     for (const id of Object.values(ids)) expect((await found(host, id)).data.padding).toHaveLength(5000);
     await host.remove('B2BMessage', ids.gzip, { purge: true });
     await produce(ids.gzip, 'none');
-    await eventually('it has come again', async () => (await counted(host, 'stored')) === 5);
+    await eventually('it has come again', async () => (await counted(host, 'ignored')) === 1);
     expect((await host.find('B2BMessage', ids.gzip, { origin_version: ids.gzip })).status).toBe(404);
   });
 

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { invalidRequest, Problem } from '@waypost/problems';
-import { decodeText } from '@waypost/settings';
+import { decodeText, encodingOf } from '@waypost/settings';
 import jsonc from 'jsonc-parser';
 import { readBody } from './request-body.js';
 
@@ -28,7 +28,7 @@ export async function readJsonText(
   const chunks: Buffer[] = [];
   const bodyLimits = { maxBytes: limits.maxJsonBytes, idleMs: limits.bodyIdleTimeout, totalMs: LONGEST_BODY_MS };
   for await (const chunk of readBody(response, bodyLimits)) chunks.push(chunk);
-  const text = decodeText(Buffer.concat(chunks));
+  const text = textOf(Buffer.concat(chunks), type);
   if (nestsDeeperThan(limits.maxNesting, text)) {
     throw invalidRequest(`The body nests deeper than the limit of ${limits.maxNesting} levels.`);
   }
@@ -37,6 +37,15 @@ export async function readJsonText(
   } catch {
     throw invalidRequest(text.trim() ? `The body is not valid JSON${placeOfFault(text)}.` : 'The body is empty.');
   }
+}
+
+/** UTF-8 with one broken character must not pass for Windows-1252, which would garble all its other ones. */
+function textOf(body: Buffer, contentType: string): string {
+  const isBrokenUtf8 =
+    encodingOf(body) === 'windows-1252' &&
+    (/charset="?utf-8/i.test(contentType) || /[\x80-\ufffc]/.test(body.toString()));
+  if (isBrokenUtf8) throw invalidRequest('The body is not valid UTF-8.');
+  return decodeText(body);
 }
 
 /** The built-in parser rarely gives a position, and quotes the body instead. */

@@ -26,7 +26,14 @@ export const searchItem = z.object({
   data: z.looseObject({}),
 });
 
-const container = z.object({ indexMajorVersion: z.int().min(0), indexMinorVersion: z.int().min(0), searchItem });
+/** A copy of `data` would lose its `toJSON`, and turn a map or a promise into an empty object. */
+const data = z.custom<object>((value) => isRecord(jsonOf(value)), 'must be an object');
+
+const container = z.object({
+  indexMajorVersion: z.int().min(0),
+  indexMinorVersion: z.int().min(0),
+  searchItem: searchItem.extend({ data }),
+});
 
 /** The container as it goes on the wire, or what is wrong with it. A fault names fields, and quotes no value. */
 export function checkContainer(found: unknown, request: SearchItemRequest): SearchItemContainer | string {
@@ -40,16 +47,15 @@ export function checkContainer(found: unknown, request: SearchItemRequest): Sear
 }
 
 /** Finds names that are not snake_case, and values that JSON would silently change or cannot hold. */
-function faultIn(value: unknown, path: string, depth: number): string | undefined {
+function faultIn(given: unknown, path: string, depth: number): string | undefined {
+  if (typeof given === 'number' || given instanceof Date)
+    return Number.isFinite(Number(given)) ? undefined : `${path} is not a valid number or date`;
+  const value = jsonOf(given);
   if (value === null || value === undefined || typeof value === 'string' || typeof value === 'boolean')
     return undefined;
-  if (typeof value === 'number' || value instanceof Date)
-    return Number.isFinite(Number(value)) ? undefined : `${path} is not a valid number or date`;
-  if (typeof value !== 'object' || (Symbol.iterator in value && !Array.isArray(value)))
-    return `${path} is not a JSON value`;
+  if (typeof value === 'number') return faultIn(value, path, depth);
+  if (!Array.isArray(value) && !isRecord(value)) return `${path} is not a JSON value`;
   if (depth > MAX_NESTING) return `data nests deeper than the limit of ${MAX_NESTING} levels`;
-  if ('toJSON' in value && typeof value.toJSON === 'function')
-    return faultIn(JSON.parse(JSON.stringify(value)), path, depth + 1);
   for (const [name, member] of Object.entries(value)) {
     const fault =
       Array.isArray(value) || isSnakeCase(name)
@@ -58,4 +64,14 @@ function faultIn(value: unknown, path: string, depth: number): string | undefine
     if (fault) return fault;
   }
   return undefined;
+}
+
+function jsonOf(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || !('toJSON' in value)) return value;
+  return typeof value.toJSON === 'function' ? Reflect.apply(value.toJSON, value, []) : value;
+}
+
+/** An object whose content is its members, unlike a map, a promise or an error. */
+function isRecord(value: unknown): value is object {
+  return Object.prototype.toString.call(value) === '[object Object]' && !(Symbol.iterator in Object(value));
 }

@@ -110,6 +110,17 @@ test.each([
   expect([found.status, found.json.code]).toEqual([status, code]);
 });
 
+test('what toJSON hides stays hidden', async () => {
+  class Book {
+    secretNote = 's';
+    toJSON() {
+      return { title: 't' };
+    }
+  }
+  provide = () => container({}, new Book());
+  expect((await find()).json.data).toEqual({ title: 't' });
+});
+
 const cyclic = {};
 cyclic.again = cyclic;
 
@@ -126,6 +137,10 @@ test.each([
   ['data.lines.0.unitPrice is not snake_case', container({}, { lines: [{ unitPrice: 1 }] })],
   ['data.total is not a valid number', container({}, { total: NaN })],
   ['data.tags is not a JSON value', container({}, { tags: new Set(['a']) })],
+  ['searchItem.data: must be an object', container({}, new Map([['title', 't']]))],
+  ['searchItem.data: must be an object', container({}, Promise.resolve({}))],
+  ['data.customer is not a JSON value', container({}, { customer: Promise.resolve({}) })],
+  ['data.price.unitPrice is not snake_case', container({}, { price: { toJSON: () => ({ unitPrice: 1 }) } })],
   ['500 levels', container({}, cyclic)],
 ])('a wrong item never reaches the index: %s', async (fault, wrong) => {
   provide = () => wrong;

@@ -1,5 +1,6 @@
 import { isSnakeCase } from '@waypost/search-item-model';
 import jsonata, { type Expression, type JsonataError } from 'jsonata';
+import { snakeCaseOf } from './snake-case-of.js';
 
 export interface ProjectionJob {
   fields?: Record<string, string>;
@@ -33,13 +34,6 @@ export async function project({ fields, object }: ProjectionJob): Promise<Projec
     const cause = `fails at character ${position} with JSONata error ${code}${code.startsWith('T') ? ', a value of the wrong type' : ''}`;
     return { fault: `the field${current} ${error instanceof BadResult ? error.message : cause}` };
   }
-}
-
-/** As in `orderId`, `s3Url` and `VATNumber`, but not before the plural of `userIDs`. */
-const WORD_BOUNDARY = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])|[ -]/g;
-
-function snakeCaseOf(name: string): string {
-  return name.replace(WORD_BOUNDARY, '_').toLowerCase();
 }
 
 /** The index takes snake_case at every level, also where an expression gives a part of the object as it is. */

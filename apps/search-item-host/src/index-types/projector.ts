@@ -7,6 +7,8 @@ import type { ProjectionJob, ProjectionResult } from './projection.js';
 
 const WORKERS = 2;
 const HEAP_MB = 128;
+/** How V8 ends a process that has no memory left. */
+const OUT_OF_MEMORY: (NodeJS.Signals | null)[] = ['SIGABRT', 'SIGTRAP', 'SIGILL'];
 
 /**
  * Runs projections in processes of their own. Only a kill stops a regular expression that backtracks, and a built-in
@@ -15,15 +17,19 @@ const HEAP_MB = 128;
 @Injectable()
 export class Projector {
   private readonly timeoutMs: number;
+  private readonly maxWaiting: number;
   private readonly idle: ChildProcess[] = [];
   private readonly queue: (() => void)[] = [];
   private busy = 0;
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.timeoutMs = settings.searchitem.projectionTimeout;
+    this.maxWaiting = settings.searchitem.maxWaitingProjections;
   }
 
   async project(job: ProjectionJob): Promise<ProjectionResult> {
+    if (this.queue.length >= this.maxWaiting)
+      throw unavailable('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
     if (this.busy < WORKERS) this.busy++;
     else await new Promise<void>((resolve) => this.queue.push(resolve));
     try {
@@ -37,15 +43,16 @@ export class Projector {
   }
 
   private async runOn(worker: ChildProcess, job: ProjectionJob): Promise<ProjectionResult> {
+    const reply = replyOf(worker);
+    // The time counts from when the worker has the whole job, since sending it depends on how busy this process is.
+    await new Promise((resolve) => worker.send(job, resolve));
     const timer = setTimeout(() => worker.kill('SIGKILL'), this.timeoutMs);
-    worker.send(job);
-    const result = await replyOf(worker).finally(() => clearTimeout(timer));
+    const result = await reply.finally(() => clearTimeout(timer));
     if (result && !worker.killed) this.idle.push(worker);
-    return (
-      result ?? {
-        fault: `it takes more than the limit of ${worker.killed ? `${this.timeoutMs / 1000} s` : `${HEAP_MB} MB`}`,
-      }
-    );
+    if (result) return result;
+    if (worker.killed) return { fault: `it takes more than the limit of ${this.timeoutMs / 1000} s` };
+    if (OUT_OF_MEMORY.includes(worker.signalCode)) return { fault: `it takes more than the limit of ${HEAP_MB} MB` };
+    throw unavailable('PROJECTOR_UNAVAILABLE', 'The process of the projection was ended from outside.');
   }
 }
 

@@ -27,6 +27,7 @@ export class ObjectVersionEntity implements ObjectKey {
   @PrimaryColumn('text', { name: 'origin_type' }) originType!: string;
   @PrimaryColumn('text', { name: 'origin_id' }) originId!: string;
   @PrimaryColumn('text') version!: string;
+  @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('text', { name: 'content_hash' }) contentHash!: string;
   @Column('json') origin!: Omit<Content, 'object'>;
   /** JSON text. As `jsonb`, a number such as 1e308 would come back with all its digits. */

@@ -26,6 +26,11 @@ const FIND = statement<StoredVersion>(`
   ) v
   WHERE o.origin_type = $1 AND o.origin_id = $2 AND ($3::text IS NOT NULL OR NOT o.deleted) AND ${NOT_PURGED}`);
 
+/** A transaction that began first may get its turn second, and `modified` must not go back then. */
+const NEXT_MODIFIED = `greatest(now(), (
+  SELECT v.created_at FROM business_object o JOIN object_version v USING (origin_type, origin_id)
+  WHERE origin_type = :originType AND origin_id = :originId AND v.version = o.current_version))`;
+
 const PURGE_DUE = statement<object>(`
   DELETE FROM business_object WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM business_object WHERE purge_at <= now() ORDER BY purge_at LIMIT $1 FOR UPDATE SKIP LOCKED))
@@ -41,8 +46,13 @@ interface AddOptions {
 export class ObjectsRepository {
   constructor(private readonly database: Database) {}
 
-  /** Makes a new version the current one. False if the version exists with other content. */
-  add(key: ObjectKey, version: string, content: Content, { restores, purgeAfterMs }: AddOptions): Promise<boolean> {
+  /** Makes a new version the current one. It is a conflict if the version exists with other content. */
+  add(
+    key: ObjectKey,
+    version: string,
+    content: Content,
+    { restores, purgeAfterMs }: AddOptions,
+  ): Promise<'stored' | 'conflict' | 'purged'> {
     return this.database.transaction(async (manager) => {
       // Creates the object, or locks it with an update that changes nothing, so that writes to it take turns.
       const object = { ...key, currentVersion: version, deleted: false };
@@ -54,7 +64,7 @@ export class ObjectsRepository {
         .orUpdate(['origin_id'], ['origin_type', 'origin_id'])
         .execute();
 
-      if (await manager.existsBy(BusinessObjectEntity, { ...key, currentVersion: ERASED })) return true;
+      if (await manager.existsBy(BusinessObjectEntity, { ...key, currentVersion: ERASED })) return 'purged';
 
       const contentHash = hashOf(content);
       const existing = await manager.findOne(ObjectVersionEntity, {
@@ -64,19 +74,19 @@ export class ObjectsRepository {
       if (existing) {
         const same = existing.contentHash === contentHash;
         if (same && restores) await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
-        return same;
+        return same ? 'stored' : 'conflict';
       }
       const { object: given, ...origin } = content;
-      await manager.insert(ObjectVersionEntity, {
-        ...key,
-        version,
-        contentHash,
-        origin,
-        object: JSON.stringify(given),
-      });
+      await manager
+        .createQueryBuilder()
+        .insert()
+        .into(ObjectVersionEntity)
+        .values({ ...key, version, contentHash, origin, object: JSON.stringify(given), createdAt: () => NEXT_MODIFIED })
+        .setParameters(key)
+        .execute();
       const purgeAt = purgeAfterMs === undefined ? null : new Date(Date.now() + purgeAfterMs);
       await manager.update(BusinessObjectEntity, key, { currentVersion: version, deleted: false, purgeAt });
-      return true;
+      return 'stored';
     });
   }
 

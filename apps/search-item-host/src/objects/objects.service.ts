@@ -23,8 +23,8 @@ export class ObjectsService {
   ): Promise<void> {
     if (type === RECEIVED_MESSAGE_TYPE)
       throw new Problem(400, 'READ_ONLY_TYPE', `Objects of the type ${type} come from events only.`);
-    if (await this.objects.add({ originType: this.known(type), originId: id }, version, content, { restores: true }))
-      return;
+    const key = { originType: this.known(type), originId: id };
+    if ((await this.objects.add(key, version, content, { restores: true })) !== 'conflict') return;
     throw new Problem(409, 'VERSION_CONFLICT', 'The object already has this version, with other content.');
   }
 

@@ -1,36 +1,25 @@
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { requiredText } from '@waypost/http';
-import { EventConsumer, MESSAGE_RECEIVED, messageReceived, type ReceivedRecord } from '@waypost/kafka';
+import { EventConsumer, MESSAGE_RECEIVED, type ReceivedRecord } from '@waypost/kafka';
 import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
 import { Counter } from 'prom-client';
 import { z } from 'zod';
 import { RECEIVED_MESSAGE_TYPE } from '../index-types/index-type.js';
 import { ObjectsRepository } from '../objects/objects.repository.js';
-import { unstorableTextIn } from '../objects/storable-json.js';
 import type { Settings } from '../settings.js';
+import { receivedEvent } from './received-event.js';
 
 const PURGE_BATCH = 500;
 const PURGE_PAUSE_MS = 10_000;
+
+const OUTCOMES = ['stored', 'malformed', 'ignored'] as const;
+type Outcome = (typeof OUTCOMES)[number];
 
 const events = new Counter({
   name: 'search_events_total',
   help: 'Consumed events, by what became of them.',
   labelNames: ['outcome'],
 });
-for (const outcome of ['stored', 'malformed', 'ignored']) events.inc({ outcome }, 0);
-
-const event = z.object({
-  headers: z.object({ ce_type: z.string(), ce_id: requiredText(1024) }),
-  value: z
-    .preprocess(withoutNulls, messageReceived.extend({ receivedAt: z.iso.datetime({ offset: true }) }).loose())
-    .refine((body) => !unstorableTextIn(body), 'holds text that cannot be stored'),
-});
-
-/** An event is flat, and another producer may write an absent field as null. */
-function withoutNulls(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).filter(([, member]) => typeof member !== 'object'));
-}
+for (const outcome of OUTCOMES) events.inc({ outcome }, 0);
 
 /** Makes each message that the exchange receives findable, for a limited time. */
 @Injectable()
@@ -69,24 +58,30 @@ export class ReceivedMessages implements OnApplicationBootstrap, OnModuleDestroy
   /** Throws only when the database is down, and the event then comes again. */
   private async take(record: ReceivedRecord): Promise<void> {
     const { ce_type: type = MESSAGE_RECEIVED } = record.headers;
-    const fault = type === MESSAGE_RECEIVED ? await this.store(record) : undefined;
-    if (fault)
-      log.warn({ partition: record.partition, offset: record.offset, fault }, 'a malformed event is passed over');
-    events.inc({ outcome: fault ? 'malformed' : type === MESSAGE_RECEIVED ? 'stored' : 'ignored' });
+    events.inc({ outcome: type === MESSAGE_RECEIVED ? await this.store(record) : 'ignored' });
   }
 
-  /** Returns what is wrong with the event, if anything. */
-  private async store(record: ReceivedRecord): Promise<string | undefined> {
-    const { data, error } = event.safeParse(record);
-    if (!data) return error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`).join('; ');
+  private async store(record: ReceivedRecord): Promise<Outcome> {
+    const { data, error } = receivedEvent.safeParse(record);
+    if (!data)
+      return malformed(
+        record,
+        error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`).join('; '),
+      );
     const { headers, value: body } = data;
     const key = { originType: RECEIVED_MESSAGE_TYPE, originId: body.messageId.toLowerCase() };
-    const added = await this.objects.add(
+    const result = await this.objects.add(
       key,
       headers.ce_id,
       { bp_id: body.bpId, object: body },
       { restores: false, purgeAfterMs: this.retention },
     );
-    return added ? undefined : 'its ce_id came before with another body';
+    if (result === 'conflict') return malformed(record, 'its ce_id came before with another body');
+    return result === 'purged' ? 'ignored' : 'stored';
   }
+}
+
+function malformed({ partition, offset }: ReceivedRecord, fault: string): Outcome {
+  log.warn({ partition, offset, fault }, 'a malformed event is passed over');
+  return 'malformed';
 }
