@@ -2,7 +2,8 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync, truncateSync } from 'node:fs';
 import { connect } from 'node:net';
-import { eventually, has, openFilesOf, startProxy, startS3 } from '@waypost/testing';
+import { text } from 'node:stream/consumers';
+import { eventually, has, openFilesOf, send, startProxy, startS3 } from '@waypost/testing';
 import { gateway, newIds, outcome, partnerOf, payloadFiles, POLL, sha256, startExchange, V4 } from './exchange.js';
 
 const exchange = await startExchange();
@@ -77,6 +78,11 @@ async function breakOffDownloads(client) {
   expect((await client.download(id)).bytes).toHaveLength(30_000_000);
 }
 
+function rawGet({ bpId }, path, more = '') {
+  const authorization = gateway.bearer({ bproles: { [bpId]: [POLL] } });
+  return `GET ${path} HTTP/1.1\r\nhost: a\r\naccept: */*\r\nbp-id: ${bpId}\r\nauthorization: ${authorization}\r\n${more}\r\n`;
+}
+
 const onLinux = process.platform === 'linux' ? test : test.skip;
 
 onLinux('downloads that the client breaks off leave no file or socket open', async () => {
@@ -92,13 +98,35 @@ onLinux('pipelined downloads count against their partner, and end with a client 
   const [client, id] = [partnerOf(strict), randomUUID()];
   await client.publish(id, randomBytes(30_000_000));
   const openPayloads = () => openFilesOf(strict.program.pid).filter((path) => path.includes('payloads')).length;
-  const headers = `host: a\r\naccept: */*\r\nbp-id: ${client.bpId}\r\nauthorization: ${gateway.bearer({ bproles: { [client.bpId]: [POLL] } })}`;
   const socket = connect(new URL(strict.url).port, '127.0.0.1').on('error', () => undefined);
-  socket.pause().write(`GET ${V4}/${id} HTTP/1.1\r\n${headers}\r\n\r\n`.repeat(5));
+  socket.pause().write(rawGet(client, `${V4}/${id}`).repeat(5));
   await eventually('all are under way', () => openPayloads() === 5);
   expect(outcome(await client.download(id))).toBe('429 TOO_MANY_DOWNLOADS');
   await eventually('all are given up', () => openPayloads() === 0);
   socket.destroy();
+});
+
+test('a poll may wait longer than the idle limit, on the connection that a download has just used', async () => {
+  const strict = await startExchange({ 'limits.body-idle-timeout': '1s' });
+  const [client, id] = [partnerOf(strict), randomUUID()];
+  await client.publish(id, Buffer.alloc(100_000));
+  const socket = connect(new URL(strict.url).port, '127.0.0.1');
+  socket.write(
+    rawGet(client, `${V4}/${id}`) + rawGet(client, `${V4}/${id}/next`, 'prefer: wait=2\r\nconnection: close\r\n'),
+  );
+  expect((await text(socket)).match(/HTTP\/1.1 \d+/g)).toEqual(['HTTP/1.1 200', 'HTTP/1.1 404']);
+});
+
+test('a client that hangs up after the last byte has not left early', async () => {
+  const own = await startExchange();
+  const [client, id] = [partnerOf(own), randomUUID()];
+  await client.publish(id, Buffer.alloc(100_000, 1).fill(0, 99_999));
+  for (let round = 0; round < 50; round++) {
+    const socket = connect(new URL(own.url).port, '127.0.0.1');
+    socket.write(rawGet(client, `${V4}/${id}`));
+    for await (const chunk of socket) if (chunk.at(-1) === 0) break;
+  }
+  expect((await send(`${own.url}/metrics`)).text).not.toContain('status="499"');
 });
 
 test('next does not take a new message with the same content for the last one', async () => {

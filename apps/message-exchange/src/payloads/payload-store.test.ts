@@ -1,5 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { Problem } from '@waypost/problems';
 import { has, scratchFolder, startS3 } from '@waypost/testing';
 import { FileStore } from './file-store.js';
@@ -78,3 +80,23 @@ for (const [kind, open, available] of [
     });
   });
 }
+
+test('an S3 that stalls in the middle of an answer is an outage', async () => {
+  const server = createServer((request, response) => {
+    const isDownload = request.url.includes('GetObject');
+    request.resume().on('end', () => response.writeHead(isDownload ? 500 : 200).write('<?xml version="1.0"?>'));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const store = new S3Store({
+    endpoint: `http://127.0.0.1:${server.address().port}`,
+    ...{ bucket: 'b', region: 'r', prefix: 'p/', accessKeyId: 'a', secretAccessKey: 's', timeout: 200 },
+  });
+  const results = await Promise.allSettled([
+    store.write('a', chunksOf(Buffer.alloc(6_000_000))),
+    store.read('a', { start: 0, end: 1 }, async () => undefined),
+    store.remove('a'),
+  ]);
+  server.close();
+  server.closeAllConnections();
+  expect(results.map(({ reason }) => reason.code)).toEqual(Array(3).fill('STORAGE_UNAVAILABLE'));
+});

@@ -11,13 +11,13 @@ import {
   UploadPartCommand,
   type CompletedPart,
 } from '@aws-sdk/client-s3';
-
 import type { S3Settings } from '../settings.js';
 import type { ByteRange, ChunkSink, PayloadStore } from './payload-store.js';
 import { payloadMissing, storeFull, storeUnavailable } from './store-problems.js';
 
-/** The smallest part that S3 takes.  */
+/** The smallest part that S3 takes. */
 const PART_BYTES = 5 * 1024 * 1024;
+const ATTEMPTS = 2;
 
 export class S3Store implements PayloadStore {
   private readonly client: S3Client;
@@ -31,7 +31,7 @@ export class S3Store implements PayloadStore {
       region,
       forcePathStyle: forcePathStyle ?? endpoint !== undefined,
       credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : undefined,
-      maxAttempts: 2,
+      maxAttempts: ATTEMPTS,
       // The signature already covers each part's SHA-256.
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
@@ -51,22 +51,28 @@ export class S3Store implements PayloadStore {
     let UploadId: string | undefined;
     for await (const { Body, last } of partsOf(chunks)) {
       if (last && done.length === 0) {
-        await onS3(this.client.send(new PutObjectCommand({ ...object, Body })));
+        await this.inTime((limit) => this.client.send(new PutObjectCommand({ ...object, Body }), limit));
         return;
       }
-      UploadId ??= (await onS3(this.client.send(new CreateMultipartUploadCommand(object)))).UploadId;
+      UploadId ??= (await this.inTime((limit) => this.client.send(new CreateMultipartUploadCommand(object), limit)))
+        .UploadId;
       const PartNumber = done.length + 1;
-      const { ETag } = await onS3(this.client.send(new UploadPartCommand({ ...object, UploadId, PartNumber, Body })));
+      const { ETag } = await this.inTime((limit) =>
+        this.client.send(new UploadPartCommand({ ...object, UploadId, PartNumber, Body }), limit),
+      );
       done.push({ PartNumber, ETag });
     }
-    await onS3(
-      this.client.send(new CompleteMultipartUploadCommand({ ...object, UploadId, MultipartUpload: { Parts: done } })),
+    await this.inTime((limit) =>
+      this.client.send(
+        new CompleteMultipartUploadCommand({ ...object, UploadId, MultipartUpload: { Parts: done } }),
+        limit,
+      ),
     );
   }
 
   async read(name: string, { start, end }: ByteRange, sink: ChunkSink): Promise<void> {
     const request = new GetObjectCommand({ ...this.locate(name), Range: `bytes=${start}-${end}` });
-    const { Body: body, ContentLength: length } = await onS3(this.client.send(request));
+    const { Body: body, ContentLength: length } = await this.inTime((limit) => this.client.send(request, limit));
     if (!(body instanceof Readable)) throw storeUnavailable(new Error('S3 answered without a body.'));
     try {
       if (length !== end + 1 - start)
@@ -80,13 +86,20 @@ export class S3Store implements PayloadStore {
 
   async remove(name: string): Promise<void> {
     const object = this.locate(name);
-    const { Uploads = [] } = await onS3(
-      this.client.send(new ListMultipartUploadsCommand({ Bucket: object.Bucket, Prefix: object.Key })),
+    const { Uploads = [] } = await this.inTime((limit) =>
+      this.client.send(new ListMultipartUploadsCommand({ Bucket: object.Bucket, Prefix: object.Key }), limit),
     );
     for (const { UploadId } of Uploads.filter(({ Key }) => Key === object.Key)) {
-      await onS3(this.client.send(new AbortMultipartUploadCommand({ ...object, UploadId })));
+      await this.inTime((limit) => this.client.send(new AbortMultipartUploadCommand({ ...object, UploadId }), limit));
     }
-    await onS3(this.client.send(new DeleteObjectCommand(object)));
+    await this.inTime((limit) => this.client.send(new DeleteObjectCommand(object), limit));
+  }
+
+  /** The SDK's own limit ends with the headers of an answer, and it would wait for the rest for ever. */
+  private inTime<Result>(send: (limit: { abortSignal: AbortSignal }) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(), (ATTEMPTS + 1) * this.settings.timeout);
+    return onS3(send({ abortSignal: controller.signal })).finally(() => clearTimeout(timer));
   }
 
   /** The clock runs only while S3 is waited for, so that a slow reader is not taken for a stalled store. */

@@ -89,12 +89,15 @@ export class Downloads {
     writeHead: () => void,
   ): Promise<void> {
     const partner = message.key === null ? undefined : bpId;
+    let unsent = range.end + 1 - range.start;
     if (partner) this.limit.enter(partner);
     try {
       await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
-        this.payloads.read(message, range, (chunk) => {
+        this.payloads.read(message, range, async (chunk) => {
           if (!response.headersSent) writeHead();
-          return write(chunk);
+          await write(chunk);
+          // A client that has all may hang up before the store is closed, and would count as having left early.
+          if ((unsent -= chunk.length) === 0) response.end();
         }),
       );
     } catch (error) {

@@ -11,11 +11,7 @@ export async function streamBody(
   produce: (write: Write) => Promise<void>,
 ): Promise<void> {
   try {
-    await produce((chunk) => {
-      // Node's timer starts again whenever the client takes some bytes, and closes the socket when it runs out.
-      if (response.socket?.timeout !== idleMs) response.socket?.setTimeout(idleMs);
-      return writeChunk(response, chunk);
-    });
+    await produce((chunk) => writeChunk(response, chunk, idleMs));
     response.end();
   } catch (error) {
     if (!(error instanceof ClientGone)) throw error;
@@ -24,15 +20,19 @@ export async function streamBody(
 }
 
 /** Resolves once the socket has taken the chunk. The socket is watched, since a pipelined response gets no `close`. */
-function writeChunk(response: ServerResponse, chunk: Buffer | string): Promise<void> {
+function writeChunk(response: ServerResponse, chunk: Buffer | string, idleMs: number): Promise<void> {
   const { socket } = response.req;
   return new Promise((resolve, reject) => {
     const settle = (failed: unknown): void => {
-      socket.off('close', giveUp);
+      // The timer belongs to the connection, and must not run on into its next request.
+      socket.off('close', giveUp).setTimeout(0);
       if (failed) reject(new ClientGone());
       else resolve();
     };
     const giveUp = (): void => settle(true);
+    // Node's timer starts again whenever the client takes some bytes, and closes the socket when it runs out.
+    if (response.socket) socket.setTimeout(idleMs);
+    else response.once('socket', () => socket.setTimeout(idleMs));
     socket.setMaxListeners(0).on('close', giveUp);
     if (socket.destroyed) giveUp();
     else response.write(chunk, settle);
