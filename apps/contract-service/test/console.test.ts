@@ -94,6 +94,17 @@ test('the page allows nothing but its own files', async () => {
       expect(await boxes('app')).toEqual(['billing 2.7, consumer', 'shop 4.2, producer']);
     });
 
+    test('a narrow screen gets the topics one below the other, in place of the diagram', async () => {
+      await page.setViewportSize({ width: 390, height: 800 });
+      await open('/environments/prod');
+      const [first] = await textsOf(page.getByRole('list', { name: 'Producers, topics' }).getByRole('listitem'));
+      expect([first, await page.locator('.diagram').isVisible()]).toEqual([
+        `shop 4.2 writes ${TYPE} ✕ 1.0.0 returns ✕ incompatible refunds 1.0 reads ${TYPE} ✕ 3.0.0`,
+        false,
+      ]);
+      await page.setViewportSize({ width: 1280, height: 800 });
+    });
+
     test('the matrix shows who is on which version, and a cell opens its fields by keyboard', async () => {
       await open(`/message-types/${TYPE}`);
       expect(await textsOf(page.locator('.matrix tbody tr').nth(4))).toEqual([

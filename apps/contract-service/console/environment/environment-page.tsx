@@ -7,6 +7,7 @@ import { count, EnvironmentTabs, Heading } from '../parts.js';
 import { Diagram } from './diagram.js';
 import { Problems } from './problems.js';
 import { drawable, select, topicsOf, type Selection, type Topic } from './selection.js';
+import { StackedTopics } from './stacked-topics.js';
 
 export function EnvironmentPage({ name, environments }: { name: string; environments: string[] }): JSX.Element {
   return (
@@ -75,7 +76,10 @@ function Landscape({ links, environment }: Pick<EnvironmentView, 'links'> & { en
         </div>
         <Focus selection={selection} topics={selected} environment={environment} />
         {drawn.length > 0 ? (
-          <Diagram topics={drawn} environment={environment} />
+          <>
+            <Diagram topics={drawn} environment={environment} />
+            <StackedTopics topics={drawn} environment={environment} />
+          </>
         ) : (
           <p class="notice">No topic matches. Shorten the filter, or show all topics.</p>
         )}
