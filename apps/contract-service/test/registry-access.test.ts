@@ -151,7 +151,10 @@ test.each([
   },
 );
 
-(has('ssh', 'sshd', 'ssh-keygen') ? test : test.skip)(
+const canLogIn = !/\/(nologin|false)$/.test(userInfo().shell ?? '');
+if (!canLogIn) process.stderr.write('Skipping the tests of ssh: this user has no login shell.\n');
+
+(canLogIn && has('ssh', 'sshd', 'ssh-keygen') ? test : test.skip)(
   'ssh works with a key and a known host, and not with an unknown one',
   async () => {
     const [folder, port] = [join(scratchFolder(), "it's keys"), await freePort()];
