@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import type { EntityManager } from 'typeorm';
@@ -17,6 +16,8 @@ const LISTED = [
   ...['appName', 'appVersion', 'messageType', 'messageTypeVersion', 'topic', 'role'],
   ...['registryUrl', 'branch', 'commitHash', 'compatibilityMode', 'encryptionKeyId'],
 ];
+
+const WITHIN_VERSION = ['typeKey', 'messageTypeVersion', 'topic', 'role'] as const;
 
 /** Keeps a statement well below PostgreSQL's 65,535 parameters. */
 const ROWS_AT_ONCE = 1000;
@@ -72,10 +73,10 @@ export class ContractsRepository {
   }
 
   async remove(
-    contract: Pick<ContractEntity, 'appName' | 'appVersion' | 'typeKey' | 'messageTypeVersion' | 'topic' | 'role'>,
+    contract: Pick<ContractEntity, 'appName' | 'appVersion' | (typeof WITHIN_VERSION)[number]>,
   ): Promise<void> {
     const version = { appName: contract.appName, appVersion: contract.appVersion };
-    const stays = (other: ContractEntity): boolean => !isDeepStrictEqual({ ...other, ...contract }, other);
+    const stays = (other: ContractEntity): boolean => WITHIN_VERSION.some((field) => other[field] !== contract[field]);
     await this.database.transaction(async (manager) => {
       const upload = await manager.findOne(UploadEntity, { where: version, lock: { mode: 'pessimistic_write' } });
       if (!upload) return;
