@@ -11,6 +11,7 @@ import {
   makeCertificate,
   Program,
   scratchFolder,
+  send,
   serveGit,
 } from '@waypost/testing';
 import {
@@ -48,6 +49,22 @@ test('every query sees the branch as it is now, also after its history is rewrit
   registry.git('reset', '--hard', 'HEAD~1');
   registry.commit(eventFiles(TYPE, { ...FIELDS, '1.9.0': FIELDS['4.0.0'] }));
   expect(await releases()).toEqual(['1.10.0']);
+});
+
+test('operations on a registry are timed, and counted by their outcome', async () => {
+  const { ask } = await withPair();
+  const counts = async () => {
+    const { text } = await send(`${service.url}/metrics`);
+    const found = text.matchAll(
+      /^contract_registry_operation_seconds_count\{command="ls-remote",outcome="(\w+)"\} (\d+)/gm,
+    );
+    return Object.fromEntries([...found].map(([, name, count]) => [name, Number(count)]));
+  };
+  const before = await counts();
+  await ask();
+  git.instead = (_, response) => response.writeHead(500).end();
+  await ask();
+  expect(await counts()).toMatchObject({ success: before.success + 1, failure: (before.failure ?? 0) + 1 });
 });
 
 test('a contract can name an old commit', async () => {

@@ -242,3 +242,8 @@ test('in any landscape and both modes, the releases are the safe versions of the
   await fc.assert(property, { seed: 5, numRuns: 60 });
   expect(offered).toBeGreaterThan(50);
 });
+
+test("a preset has the service's public address", async () => {
+  const own = await startContracts({ '.public-url': 'https://contracts.example/' });
+  expect((await own.call('GET', ['presets', 'global.json'])).text).toContain('"https://contracts.example/api/');
+});

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { newDatabase, send, sql } from '@waypost/testing';
-import { outcome, ownIssuer, partnerOf, prepareExchange, startExchange } from './exchange.js';
+import { eventually, newDatabase, send, sql } from '@waypost/testing';
+import { outcome, ownIssuer, partnerOf, payloadFiles, prepareExchange, startExchange } from './exchange.js';
 
 async function refusal(settings, options = {}) {
   const program = (await prepareExchange(settings, options)).launch();
@@ -65,4 +65,14 @@ test('metrics are labelled by route, not by what the client sent', async () => {
   );
   expect(text).toContain('http_request_duration_seconds_count{method="any",route="unmatched",status="404"} 1');
   expect(text).not.toContain(id);
+});
+
+test('an upload that outlasts the shutdown grace is broken off, and the process ends', async () => {
+  const exchange = await startExchange({ 'server.shutdown-grace': '1s' });
+  const { request, answer } = partnerOf(exchange).beginUpload(randomUUID());
+  request.write(Buffer.alloc(100_000));
+  await eventually('the upload is under way', () => payloadFiles(exchange).length > 0);
+  exchange.program.signal('SIGTERM');
+  await expect(answer).rejects.toMatchObject({ code: 'ECONNRESET' });
+  expect(await exchange.program.ended).toBe(0);
 });

@@ -65,3 +65,25 @@ test('check locates a fault, and does not guess between records', async () => {
   });
   expect((await waypost(['check', unclear, unclear, '--type', 'Order_Placed'])).code).toBe(0);
 });
+
+test('check finds an import in --import-path, and refuses one that a different file beside its importer shadows', async () => {
+  const [folder, imports] = [scratchFolder(), scratchFolder()];
+  const file = join(folder, 'A.avdl');
+  writeFileSync(file, 'protocol P { import idl "Outer.avdl"; record A { Part part; } }');
+  writeFileSync(join(imports, 'Outer.avdl'), 'protocol O { import idl "Part.avdl"; }');
+  writeFileSync(join(imports, 'Part.avdl'), 'protocol Q { record Part { int value; } }');
+  expect((await waypost(['check', file, file, '--import-path', imports])).code).toBe(0);
+  writeFileSync(join(folder, 'Part.avdl'), 'protocol Q { record Part { string value; } }');
+  expect(await waypost(['check', file, file, '--import-path', imports])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('which differ'),
+  });
+});
+
+test('--help lists the commands and the exit codes, and that of a command its credentials', async () => {
+  expect(await waypost(['--help'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/receive[^]*can-i-deploy[^]*Exit codes/),
+  });
+  expect((await waypost(['explain', '--help'])).stdout).toContain('WAYPOST_USERNAME');
+});
