@@ -1,8 +1,7 @@
 import { BasicAuthModule } from '@waypost/auth';
 import { DatabaseModule } from '@waypost/database';
-import { InputLimits } from '@waypost/http';
 import { serveApiGroups } from '@waypost/openapi';
-import { runService } from '@waypost/service';
+import { jsonHttp, runService } from '@waypost/service';
 import { ConsoleModule } from './console/console.module.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contracts/contract.entities.js';
 import { ContractsModule } from './contracts/contracts.module.js';
@@ -26,11 +25,7 @@ await runService({
       migrations: [CreateContracts1798156800000],
     }),
   ],
-  http: ({ limits }) => ({
-    longestRequestMs: 300_000,
-    quietReads: false,
-    inputLimits: new InputLimits(limits.maxValueBytes),
-  }),
+  http: jsonHttp,
   prepare: (app) =>
     serveApiGroups(app, [
       {

@@ -1,8 +1,7 @@
 import { BearerAuthModule } from '@waypost/auth';
 import { DatabaseModule } from '@waypost/database';
-import { InputLimits } from '@waypost/http';
 import { serveApiGroups } from '@waypost/openapi';
-import { runService } from '@waypost/service';
+import { jsonHttp, runService } from '@waypost/service';
 import { CreateObjects1798156800000 } from './migrations/1798156800000-create-objects.js';
 import { BusinessObjectEntity, ObjectVersionEntity } from './objects/object.entities.js';
 import { ObjectsModule } from './objects/objects.module.js';
@@ -23,11 +22,7 @@ await runService({
       migrations: [CreateObjects1798156800000],
     }),
   ],
-  http: ({ limits }) => ({
-    longestRequestMs: 300_000,
-    quietReads: false,
-    inputLimits: new InputLimits(limits.maxValueBytes),
-  }),
+  http: jsonHttp,
   prepare: (app) =>
     serveApiGroups(app, [
       {

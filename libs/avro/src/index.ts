@@ -1,5 +1,7 @@
+export { chooseImport } from './choose-import.js';
 export { findIncompatibilities } from './compatibility/find-incompatibilities.js';
 export type { Incompatibility, IncompatibilityType } from './compatibility/incompatibility.js';
+export { rolloutOf, ROLLOUTS, type Rollout } from './compatibility/rollout.js';
 export { findMessageType, MessageTypeError } from './find-message-type.js';
 export { readSchemas } from './read-schemas.js';
 export { SchemaError } from './schema-error.js';

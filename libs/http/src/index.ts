@@ -1,5 +1,5 @@
 export { Input } from './input.decorator.js';
-export { readJsonText } from './json-body.js';
+export { LONGEST_JSON_BODY_MS, readJsonText } from './json-body.js';
 export { bodyTooLarge, readBody, type BodyLimits } from './request-body.js';
 export { InputLimits, RequestShape, type InputOf } from './request-shape.js';
 export { headerText, toHeaderValue } from './request-text.js';

@@ -10,7 +10,7 @@ export interface JsonLimits {
   bodyIdleTimeout: number;
 }
 
-const LONGEST_BODY_MS = 300_000;
+export const LONGEST_JSON_BODY_MS = 300_000;
 
 /** A JSON body within its limits: the text, for callers that care about its digits, and its value. */
 export async function readJsonText(
@@ -26,7 +26,7 @@ export async function readJsonText(
   }
 
   const chunks: Buffer[] = [];
-  const bodyLimits = { maxBytes: limits.maxJsonBytes, idleMs: limits.bodyIdleTimeout, totalMs: LONGEST_BODY_MS };
+  const bodyLimits = { maxBytes: limits.maxJsonBytes, idleMs: limits.bodyIdleTimeout, totalMs: LONGEST_JSON_BODY_MS };
   for await (const chunk of readBody(response, bodyLimits)) chunks.push(chunk);
   const text = textOf(Buffer.concat(chunks), type);
   if (nestsDeeperThan(limits.maxNesting, text)) {

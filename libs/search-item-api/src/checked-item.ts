@@ -48,12 +48,10 @@ export function checkContainer(found: unknown, request: SearchItemRequest): Sear
 
 /** Finds names that are not snake_case, and values that JSON would silently change or cannot hold. */
 function faultIn(given: unknown, path: string, depth: number): string | undefined {
-  if (typeof given === 'number' || given instanceof Date)
-    return Number.isFinite(Number(given)) ? undefined : `${path} is not a valid number or date`;
-  const value = jsonOf(given);
+  const value = given instanceof Date ? given.getTime() : jsonOf(given);
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : `${path} is not a valid number or date`;
   if (value === null || value === undefined || typeof value === 'string' || typeof value === 'boolean')
     return undefined;
-  if (typeof value === 'number') return faultIn(value, path, depth);
   if (!Array.isArray(value) && !isRecord(value)) return `${path} is not a JSON value`;
   if (depth > MAX_NESTING) return `data nests deeper than the limit of ${MAX_NESTING} levels`;
   for (const [name, member] of Object.entries(value)) {

@@ -1,5 +1,6 @@
 export { BackgroundLoop } from './background-loop.js';
 export { Readiness } from './health.controller.js';
+export { jsonHttp } from './json-http.js';
 export { log } from './log.js';
 export { requestIdOf, traceparentOf } from './request-identity.js';
 export { runService } from './run-service.js';

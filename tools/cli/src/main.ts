@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { addContractCommands } from './contracts/commands.js';
 import { addExchangeCommands } from './exchange/commands.js';
-import { EXIT, EXIT_CODES_HELP, Failure } from './failure.js';
+import { EXIT, EXIT_CODES_HELP, Failure, usage } from './failure.js';
 import { addLocalCommands } from './local/commands.js';
 import { output } from './output.js';
 
@@ -12,7 +12,7 @@ const program = new Command('waypost')
   .on('option:json', () => (output.json = true))
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({
-    outputError: (text) => output.fail(new Failure(EXIT.usage, 'USAGE', text.replace(/^error: /, '').trim())),
+    outputError: (text) => output.fail(usage(text.replace(/^error: /, '').trim())),
   })
   .addHelpText('after', EXIT_CODES_HELP)
   .exitOverride();

@@ -3,7 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { addressOf } from '../addresses.js';
 import { Scrolling } from '../parts.js';
 import { lay, LINE_HEIGHT, type Box, type Edge, type Node } from './layout.js';
-import type { Topic } from './selection.js';
+import { toneOf, type Topic } from './selection.js';
 
 export function Diagram({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element {
   const { width, height, nodes, edges } = lay(topics);
@@ -48,7 +48,7 @@ function NodeLink({ node, environment }: { node: Node; environment: string }): J
   const [kind, title, focus] =
     'topic' in node
       ? [
-          `topic ${node.topic.broken ? 'bad' : node.topic.lacks ? 'doubt' : ''}`,
+          `topic ${toneOf(node.topic)}`,
           `Topic ${[node.topic.name, ...node.lines.slice(1)].join(', ')}`,
           { topic: node.topic.name },
         ]

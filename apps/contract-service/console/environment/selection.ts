@@ -34,6 +34,10 @@ export function topicsOf(links: CheckedLink[]): Topic[] {
   );
 }
 
+export function toneOf({ broken, lacks }: Topic): string {
+  return broken ? 'bad' : lacks ? 'doubt' : '';
+}
+
 export function select(topics: Topic[], { filter, problemsOnly, app, topic }: Selection): Topic[] {
   return topics.filter(
     ({ name, links, broken, lacks }) =>

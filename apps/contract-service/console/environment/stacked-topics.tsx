@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { CheckedLink } from '../../src/console/views.js';
 import { addressOf } from '../addresses.js';
 import { Badge } from '../parts.js';
-import type { Topic } from './selection.js';
+import { toneOf, type Topic } from './selection.js';
 
 /** Stands in for the diagram on a narrow screen: each topic with its producers above and its consumers below. */
 export function StackedTopics({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element {
@@ -20,18 +20,18 @@ export function StackedTopics({ topics, environment }: { topics: Topic[]; enviro
       ));
   return (
     <ul class="stacked" aria-label="Producers, topics and consumers">
-      {topics.map(({ name, links, broken, lacks }) => (
+      {topics.map((topic) => (
         <li>
-          {lines(links, 'PRODUCER')}
+          {lines(topic.links, 'PRODUCER')}
           <a
-            class={`stacked-topic ${broken ? 'bad' : lacks ? 'doubt' : ''}`}
-            href={addressOf('environments', environment, { topic: name })}
+            class={`stacked-topic ${toneOf(topic)}`}
+            href={addressOf('environments', environment, { topic: topic.name })}
           >
-            <strong>{name}</strong>
-            {broken && ' ✕ incompatible'}
-            {lacks && ` ? no ${lacks}`}
+            <strong>{topic.name}</strong>
+            {topic.broken && ' ✕ incompatible'}
+            {topic.lacks && ` ? no ${topic.lacks}`}
           </a>
-          {lines(links, 'CONSUMER')}
+          {lines(topic.links, 'CONSUMER')}
         </li>
       ))}
     </ul>

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
+  chooseImport,
   DEFAULT_LIMITS,
   findMessageType,
   MessageTypeError,
@@ -144,18 +145,12 @@ export class RegistryCommit {
     const { maxFileBytes, maxDepth } = this.rules;
     const find = async (name: string, importer?: SchemaFile): Promise<SchemaFile | undefined> => {
       const { searched, besideImporter } = placesFor(name, path, importer?.path);
-      const beside = await this.firstOf(besideImporter);
-      const other = await this.firstOf(searched);
-      // Of two equal files, the one beside the importer counts, since its own imports may differ.
-      const file = beside ?? other;
+      const file = await chooseImport(name, {
+        besideImporter: () => this.firstOf(besideImporter),
+        searched: () => this.firstOf(searched),
+      });
       if (!file) return undefined;
-      // The service would judge the one, and the compiler perhaps take the other.
-      if (other && Buffer.compare(file.content, other.content) !== 0) {
-        throw new RegistryFault(
-          'UNREADABLE_SCHEMA',
-          `the import ${name} could mean ${file.path} or ${other.path}, which differ.`,
-        );
-      }
+      if (typeof file === 'string') throw new RegistryFault('UNREADABLE_SCHEMA', `the import ${file}`);
       if (totalOf(read.set(file.path, file.content.length)) <= FILES_WORTH * maxFileBytes) return file;
       throw new RegistryFault(
         'UNREADABLE_SCHEMA',

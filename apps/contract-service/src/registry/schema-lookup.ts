@@ -18,9 +18,7 @@ export function placesFor(written: string, descriptorPath: string, importer = de
     const paths = posix.isAbsolute(name) ? [] : folders.map((folder) => posix.join(folder, name));
     return paths.filter((path) => roots.some((root) => path.startsWith(`${root}/`)));
   };
-  // A path that climbs means one file only. From another folder it would lead to a namesake.
-  const climbs = posix.normalize(name).startsWith('../');
-  return { searched: climbs ? [] : within(roots), besideImporter: within([posix.dirname(importer)]) };
+  return { searched: within(roots), besideImporter: within([posix.dirname(importer)]) };
 }
 
 /** The one of `links` that is the path itself or a folder above it. */

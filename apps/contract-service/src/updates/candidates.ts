@@ -1,15 +1,13 @@
-import type { Incompatibility, Schema } from '@waypost/avro';
+import { rolloutOf, type Incompatibility, type Rollout, type Schema } from '@waypost/avro';
 import { Comparisons, type ContractWithSchema } from '../deployments/interaction.js';
 import type { Role } from '../names.js';
 import type { ReadVersion } from '../registry/registry-commit.js';
 import { RegistryFault } from '../registry/registry-faults.js';
 
-export const ROLLOUTS = ['any-order', 'consumers-first', 'producers-first', 'not-in-place'] as const;
-
 export interface Candidate {
   version: string;
   safe: boolean;
-  rollout: (typeof ROLLOUTS)[number];
+  rollout: Rollout;
   /** The counterparts that it does not fit. */
   conflicts: { contract: ContractWithSchema; incompatibilities: Incompatibility[] }[];
   /** Why its schema cannot be read. */
@@ -38,9 +36,4 @@ export function judgeAgainst(
       .filter(({ incompatibilities }) => incompatibilities.length > 0);
     return { version, safe: conflicts.length === 0, rollout, conflicts };
   };
-}
-
-function rolloutOf(readsEveryProducer: boolean, everyConsumerReadsIt: boolean): Candidate['rollout'] {
-  if (readsEveryProducer) return everyConsumerReadsIt ? 'any-order' : 'consumers-first';
-  return everyConsumerReadsIt ? 'producers-first' : 'not-in-place';
 }

@@ -1,7 +1,8 @@
+import { ROLLOUTS } from '@waypost/avro';
 import { z } from 'zod';
 import { incompatibility } from '../deployments/deployment-check.js';
 import { interaction } from '../deployments/interaction.js';
-import { ROLLOUTS, type Candidate } from './candidates.js';
+import type { Candidate } from './candidates.js';
 import type { Evaluation } from './updates.service.js';
 
 const MAX_BLOCKERS = 1000;

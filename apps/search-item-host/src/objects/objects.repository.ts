@@ -19,8 +19,7 @@ const NOT_PURGED = '(o.purge_at IS NULL OR o.purge_at > now())';
 
 /** Without a version (`$3`) it gives the current one, unless the object is deleted. */
 const FIND = statement<StoredVersion>(`
-  SELECT v.version, o.created_at AS created, greatest(o.created_at, v.created_at) AS modified,
-    v.origin, v.object
+  SELECT v.version, o.created_at AS created, v.created_at AS modified, v.origin, v.object
   FROM business_object o, LATERAL (
     SELECT * FROM object_version WHERE origin_type = $1 AND origin_id = $2 AND version = coalesce($3, o.current_version) LIMIT 1
   ) v

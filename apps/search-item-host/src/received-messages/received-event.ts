@@ -8,13 +8,13 @@ import { unstorableTextIn } from '../objects/storable-json.js';
 export const receivedEvent = z.object({
   headers: z.object({ ce_type: z.string(), ce_id: requiredText(1024) }),
   value: z
-    .preprocess(withoutNulls, messageReceived.extend({ receivedAt: z.iso.datetime({ offset: true }) }).loose())
+    .preprocess(flatPartOf, messageReceived.extend({ receivedAt: z.iso.datetime({ offset: true }) }).loose())
     .transform(withoutUnfitNames)
     .refine((body) => !unstorableTextIn(body), 'holds text that cannot be stored'),
 });
 
 /** An event is flat, and another producer may write an absent field as null. */
-function withoutNulls(value: unknown): unknown {
+function flatPartOf(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   return Object.fromEntries(Object.entries(value).filter(([, member]) => typeof member !== 'object'));
 }

@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { basename, dirname, join, posix } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import {
+  chooseImport,
   findIncompatibilities,
   findMessageType,
   MessageTypeError,
   readSchemas,
+  rolloutOf,
   SchemaError,
   type Incompatibility,
   type Schema,
@@ -29,13 +31,7 @@ export async function check(oldFile: string, newFile: string, options: CheckOpti
   const compatible = { ...holds, both: holds.backward && holds.forward, either: holds.backward || holds.forward }[
     options.require
   ];
-  const rollout = holds.backward
-    ? holds.forward
-      ? 'any-order'
-      : 'consumers-first'
-    : holds.forward
-      ? 'producers-first'
-      : 'not-in-place';
+  const rollout = rolloutOf(holds.backward, holds.forward);
   const lines = [
     ...tell('The new schema reads old data (backward)', backward),
     ...tell('The old schema reads new data (forward)', forward),
@@ -62,14 +58,13 @@ async function load(path: string, { type, importPath = [] }: CheckOptions): Prom
     ...importPath,
   ];
   const findImport = async (name: string, importer: SchemaFile): Promise<SchemaFile | undefined> => {
-    const at = (folder: string): Promise<SchemaFile | undefined> => fileAt(join(folder, name.replaceAll('\\', '/')));
-    const beside = await at(dirname(importer.path));
-    if (posix.normalize(name.replaceAll('\\', '/')).startsWith('../')) return beside;
-    const other = (await Promise.all(folders.map(at))).find(Boolean);
-    if (beside && other && Buffer.compare(beside.content, other.content) !== 0) {
-      throw usage(`The import ${name} could mean ${beside.path} or ${other.path}, which differ.`);
-    }
-    return beside ?? other;
+    const file = await chooseImport(name, {
+      besideImporter: (wanted) => fileAt(join(dirname(importer.path), wanted)),
+      searched: async (wanted) =>
+        (await Promise.all(folders.map((folder) => fileAt(join(folder, wanted))))).find(Boolean),
+    });
+    if (typeof file === 'string') throw usage(`The import ${file}`);
+    return file;
   };
   const entry = await fileAt(path);
   if (!entry) throw usage(`${path} cannot be read.`);
