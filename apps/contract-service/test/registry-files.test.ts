@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scratchFolder } from '@waypost/testing';
 import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
@@ -6,11 +6,45 @@ import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contra
 const part = (type) => `@namespace("shop") protocol Parts { record Part { ${type} value; } }`;
 const importing = (path) => `@namespace("shop") protocol P { import idl "${path}"; record ${TYPE} { Part part; } }`;
 
-const importPath = scratchFolder();
-writeFileSync(join(importPath, 'Part.avdl'), part('bytes'));
+const passingOn = (path) => `protocol O { import idl "${path}"; }`;
+
+function folderOf(files) {
+  const folder = scratchFolder();
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
+const importPaths = [
+  folderOf({ 'Part.avdl': part('bytes'), 'Twice.avdl': part('int'), 'Once.avdl': part('int') }),
+  folderOf({
+    'Twice.avdl': part('string'),
+    'ToTwice.avdl': passingOn('Twice.avdl'),
+    'ToOnce.avdl': passingOn('Once.avdl'),
+    'Second.avdl': part('int'),
+    'below/Up.avdl': passingOn('../Second.avdl'),
+    'Out.avdl': passingOn('../descriptor/_common/Own.avdl'),
+    'Own.txt': part('string'),
+    'ToText.avdl': passingOn('Own.txt'),
+    '.hidden/Own.avdl': part('string'),
+    'ToHidden.avdl': passingOn('.hidden/Own.avdl'),
+    'releases/Second.avdl': part('string'),
+    'releases/v2/Up.avdl': passingOn('../Second.avdl'),
+    'releases/v2/Local.avdl': part('int'),
+    'releases/v2/below/Up.avdl': passingOn('../Local.avdl'),
+    mounted: 'A file that is named like a folder of the next import path.',
+  }),
+  folderOf({ '..1/Mounted.avdl': part('int'), '..1/mounted/Up.avdl': passingOn('../Mounted.avdl') }),
+];
+symlinkSync('releases/v2', join(importPaths[1], 'current'));
+// The third is laid out as Kubernetes mounts a ConfigMap.
+symlinkSync('..1', join(importPaths[2], '..data'));
+for (const name of ['Mounted.avdl', 'mounted']) symlinkSync(`..data/${name}`, join(importPaths[2], name));
 const outside = join(scratchFolder(), 'Outside.avdl');
 writeFileSync(outside, part('int'));
-const service = await startContracts({ '.registry.import-paths': [importPath], '.registry.max-file-bytes': 20_000 });
+const service = await startContracts({ '.registry.import-paths': importPaths, '.registry.max-file-bytes': 20_000 });
 
 const descriptorOf = (valueSchema, more = { eventName: TYPE, definingSystem: 'SHOP' }) =>
   JSON.stringify({
@@ -52,6 +86,14 @@ test("an import is looked for in the type's folder, then the system's, the regis
     ]);
   }
 });
+
+test.each(['ToOnce.avdl', 'below/Up.avdl', 'current/below/Up.avdl', 'mounted/Up.avdl'])(
+  '%s in an import path finds its own import',
+  async (name) => {
+    const files = { [`${FOLDER}/New.avdl`]: importing(name) };
+    expect([await judge(files), await judge(files, 'string')]).toEqual([true, false]);
+  },
+);
 
 test('schemas as JSON, commands, and files as Windows saves them are read', async () => {
   const record = { type: 'record', name: TYPE, namespace: 'shop', fields: [] };
@@ -119,6 +161,39 @@ test.each([
       'descriptor/shop/_common/Own.avdl': part('int'),
     },
     'cannot find the import',
+  ],
+  [
+    'an import that two import paths satisfy differently',
+    { [`${FOLDER}/New.avdl`]: importing('ToTwice.avdl') },
+    'which differ',
+  ],
+  ...['import-paths', 'import-paths[0]'].map((name) => [
+    `a path that climbs to a folder named ${name}`,
+    { [`${FOLDER}/New.avdl`]: importing(`../../../../${name}/Once.avdl`), [`${name}/Once.avdl`]: part('string') },
+    'cannot find the import',
+  ]),
+  [
+    'a path that climbs out of an import path',
+    { [`${FOLDER}/New.avdl`]: importing('Out.avdl'), 'descriptor/_common/Own.avdl': part('int') },
+    'cannot find the import',
+  ],
+  ...[
+    ['ToText.avdl', 'Own.txt'],
+    ['ToHidden.avdl', '.hidden/Own.avdl'],
+  ].map(([importer, name]) => [
+    `${name}, which is not read from an import path and has a namesake,`,
+    { [`${FOLDER}/New.avdl`]: importing(importer), [`${FOLDER}/${name}`]: part('int') },
+    'is not read',
+  ]),
+  [
+    'a path that enters a folder, which may be a link, and leaves it again',
+    { [`${FOLDER}/New.avdl`]: importing('current/../Own.avdl'), [`${FOLDER}/Own.avdl`]: part('int') },
+    'leaves it again',
+  ],
+  [
+    'a path that climbs out of a linked folder',
+    { [`${FOLDER}/New.avdl`]: importing('current/Up.avdl') },
+    'current, which is a symbolic link',
   ],
   [
     'a logical type on a union',

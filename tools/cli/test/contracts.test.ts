@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startStack } from '@waypost/local-stack';
 import { scratchFolder } from '@waypost/testing';
@@ -77,6 +77,32 @@ test('check finds an import in --import-path, and refuses one that a different f
   expect(await waypost(['check', file, file, '--import-path', imports])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('which differ'),
+  });
+});
+
+test.each([
+  ['/Part.avdl', 'is an absolute path'],
+  ['current/../Part.avdl', 'leaves it again'],
+])('check takes no namesake for the import %s', async (imported, reason) => {
+  const folder = scratchFolder();
+  const file = join(folder, 'A.avdl');
+  writeFileSync(file, `protocol P { import idl "${imported}"; record A { Part part; } }`);
+  writeFileSync(join(folder, 'Part.avdl'), 'protocol Q { record Part { int value; } }');
+  expect(await waypost(['check', file, file])).toMatchObject({ code: 2, stderr: expect.stringContaining(reason) });
+});
+
+test('check refuses an import that climbs out of a linked folder to either of two files', async () => {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, 'releases/v2'), { recursive: true });
+  symlinkSync('releases/v2', join(folder, 'current'));
+  const file = join(folder, 'current/A.avdl');
+  writeFileSync(file, 'protocol P { import idl "../Part.avdl"; record A { Part part; } }');
+  writeFileSync(join(folder, 'releases/Part.avdl'), 'protocol Q { record Part { string value; } }');
+  expect((await waypost(['check', file, file])).code).toBe(0);
+  writeFileSync(join(folder, 'Part.avdl'), 'protocol Q { record Part { int value; } }');
+  expect(await waypost(['check', file, file])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('could mean'),
   });
 });
 

@@ -1,36 +1,68 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SchemaFile } from '@waypost/avro';
 import { SettingsError } from '@waypost/settings';
-import { IMPORT_PATHS } from './schema-lookup.js';
+import { RegistryFault } from './registry-faults.js';
+import { obstacleOn } from './schema-lookup.js';
 
 const SCHEMA_FILE = /\.(avdl|avsc|avpr)$/i;
 const MAX_DEPTH = 10;
 
-/** The schemas in `import-paths`, by their path within their folder. The first folder that has a path wins. */
-export function readImportFolders(folders: string[]): Map<string, SchemaFile> {
-  const files = new Map<string, SchemaFile>();
+/** What is in `import-paths`. Every path starts with the root of its folder, so that namesakes stay apart. */
+export interface ImportFolders {
+  roots: string[];
+  files: Map<string, SchemaFile>;
+  /** Hidden names, and folders that lie too deep. Nothing at or below them was read. */
+  skipped: Set<string>;
+  otherFiles: Set<string>;
+  linkedFolders: Set<string>;
+}
+
+export function readImportFolders(folders: string[]): ImportFolders {
+  const found: ImportFolders = {
+    roots: [],
+    files: new Map(),
+    skipped: new Set(),
+    otherFiles: new Set(),
+    linkedFolders: new Set(),
+  };
   for (const [index, folder] of folders.entries()) {
+    const root = `import-paths[${index}]`;
+    found.roots.push(root);
     try {
-      for (const path of schemaFilesIn(folder, [])) {
-        const place = `${IMPORT_PATHS}/${path}`;
-        if (!files.has(place)) files.set(place, { path: place, content: readFileSync(join(folder, path)) });
-      }
+      readFolder(folder, root, 0, found);
     } catch (error) {
       const reason = error instanceof Error ? error.message : '';
-      throw new SettingsError(`svc.messagecontract.registry.import-paths[${index}] cannot be read: ${reason}`);
+      throw new SettingsError(`svc.messagecontract.registry.${root} cannot be read: ${reason}`);
     }
   }
-  return files;
+  return found;
 }
 
 /** Follows links and skips hidden names, which is how Kubernetes lays out a mounted ConfigMap. */
-function schemaFilesIn(root: string, segments: string[]): string[] {
-  if (segments.length > MAX_DEPTH) return [];
-  return readdirSync(join(root, ...segments))
-    .filter((name) => !name.startsWith('.'))
-    .flatMap((name) => {
-      if (statSync(join(root, ...segments, name)).isDirectory()) return schemaFilesIn(root, [...segments, name]);
-      return SCHEMA_FILE.test(name) ? [[...segments, name].join('/')] : [];
-    });
+function readFolder(folder: string, place: string, depth: number, found: ImportFolders): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const [onDisk, path] = [join(folder, entry.name), `${place}/${entry.name}`];
+    if (entry.name.startsWith('.') || depth > MAX_DEPTH) found.skipped.add(path);
+    else if (statSync(onDisk).isDirectory()) {
+      // A ConfigMap's links keep every file in its place among the others.
+      if (entry.isSymbolicLink() && readlinkSync(onDisk) !== `..data/${entry.name}`) found.linkedFolders.add(path);
+      readFolder(onDisk, path, depth + 1, found);
+    } else if (SCHEMA_FILE.test(entry.name)) found.files.set(path, { path, content: readFileSync(onDisk) });
+    else found.otherFiles.add(path);
+  }
+}
+
+/** The file at a place, if it is in an import path. One that is there but unread must not give way to a namesake. */
+export function importedFile(folders: ImportFolders, path: string): SchemaFile | undefined {
+  const unread = folders.otherFiles.has(path) ? path : obstacleOn(path, folders.skipped);
+  if (!unread) return folders.files.get(path);
+  throw new RegistryFault('UNREADABLE_SCHEMA', `${unread} is not read, as it is hidden, too deep or no schema file.`);
+}
+
+/** Compilers disagree on what lies above a linked folder: the link's parent, or its target's. */
+export function refuseClimbOutOfLink(folders: ImportFolders, importer: string, places: string[]): void {
+  const link = obstacleOn(importer, folders.linkedFolders);
+  if (link && places.some((path) => !path.startsWith(`${link}/`)))
+    throw new RegistryFault('UNREADABLE_SCHEMA', `an import climbs out of ${link}, which is a symbolic link.`);
 }

@@ -35,7 +35,7 @@ export class Registries {
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {
     const { importPaths, maxFileBytes } = settings.messagecontract.registry;
-    this.rules = { maxFileBytes, maxDepth: settings.limits.maxNesting, importFiles: readImportFolders(importPaths) };
+    this.rules = { maxFileBytes, maxDepth: settings.limits.maxNesting, importFolders: readImportFolders(importPaths) };
   }
 
   /** What the sources' branch points to now, or nothing unless they all name one registry and one branch. */

@@ -12,9 +12,10 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { BlobReader } from './blob-reader.js';
 import { parseDescriptor, type Descriptor, type TypeVersion } from './descriptor.js';
+import { importedFile, refuseClimbOutOfLink, type ImportFolders } from './import-folders.js';
 import type { Tree } from './mirror.js';
 import { RegistryFault } from './registry-faults.js';
-import { linkOn, placesFor } from './schema-lookup.js';
+import { obstacleOn, placesFor } from './schema-lookup.js';
 import { typeKeyOf } from './type-key.js';
 
 const DESCRIPTOR_PATH = /^descriptor\/[^/]+\/(?:event|command)\/[^/]+\/([^/]+)\.json$/i;
@@ -26,7 +27,7 @@ export const SCHEMAS_AT_ONCE = 25;
 export interface ReadingRules {
   maxFileBytes: number;
   maxDepth: number;
-  importFiles: Map<string, SchemaFile>;
+  importFolders: ImportFolders;
 }
 
 /** A commit fixes the content of every file, so what was read from it can be kept, faults included. */
@@ -115,7 +116,7 @@ export class RegistryCommit {
 
   private async prefetch({ path }: Descriptor, versions: TypeVersion[]): Promise<void> {
     const files = versions.flatMap(({ valueSchema = '' }) =>
-      placesFor(valueSchema, path).searched.flatMap((place) => this.tree.files.get(place) ?? []),
+      placesFor(valueSchema, path, []).searched.flatMap((place) => this.tree.files.get(place) ?? []),
     );
     const wanted = files.filter(({ size }) => size <= this.rules.maxFileBytes);
     // While the first is at hand, an earlier call has fetched the next ones too.
@@ -142,9 +143,10 @@ export class RegistryCommit {
     valueSchema: string,
     read: Map<string, number>,
   ): Promise<Schema> {
-    const { maxFileBytes, maxDepth } = this.rules;
+    const { maxFileBytes, maxDepth, importFolders } = this.rules;
     const find = async (name: string, importer?: SchemaFile): Promise<SchemaFile | undefined> => {
-      const { searched, besideImporter } = placesFor(name, path, importer?.path);
+      const { searched, besideImporter } = placesFor(name, path, importFolders.roots, importer?.path);
+      if (importer) refuseClimbOutOfLink(importFolders, importer.path, besideImporter);
       const file = await chooseImport(name, {
         besideImporter: () => this.firstOf(besideImporter),
         searched: () => this.firstOf(searched),
@@ -169,10 +171,11 @@ export class RegistryCommit {
   private async firstOf(places: string[]): Promise<SchemaFile | undefined> {
     for (const path of places) {
       // A compiler would follow it, so a namesake further on must not be taken in its place.
-      const link = linkOn(path, this.tree.links);
+      const link = obstacleOn(path, this.tree.links);
       if (link) throw new RegistryFault('UNREADABLE_SCHEMA', `${link} is a symbolic link or a submodule.`);
       if (this.tree.files.has(path)) return { path, content: await this.readFile(path, 'UNREADABLE_SCHEMA') };
-      if (this.rules.importFiles.has(path)) return this.rules.importFiles.get(path);
+      const imported = importedFile(this.rules.importFolders, path);
+      if (imported) return imported;
     }
     return undefined;
   }

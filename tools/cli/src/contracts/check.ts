@@ -1,7 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import {
-  chooseImport,
   findIncompatibilities,
   findMessageType,
   MessageTypeError,
@@ -10,11 +8,11 @@ import {
   SchemaError,
   type Incompatibility,
   type Schema,
-  type SchemaFile,
   type SchemaSet,
 } from '@waypost/avro';
 import { EXIT, usage } from '../failure.js';
 import { output } from '../output.js';
+import { fileAt, importsOf } from './schema-files.js';
 
 export const REQUIREMENTS = ['both', 'backward', 'forward', 'either'] as const;
 
@@ -51,37 +49,16 @@ function tell(claim: string, found: Incompatibility[]): string[] {
   ];
 }
 
-/** Imports are looked for as in a registry: beside the file, in the two `_common` folders, then in the import paths. */
 async function load(path: string, { type, importPath = [] }: CheckOptions): Promise<Schema> {
-  const folders = [
-    ...['.', '../../_common', '../../../_common'].map((place) => join(dirname(path), place)),
-    ...importPath,
-  ];
-  const findImport = async (name: string, importer: SchemaFile): Promise<SchemaFile | undefined> => {
-    const file = await chooseImport(name, {
-      besideImporter: (wanted) => fileAt(join(dirname(importer.path), wanted)),
-      searched: async (wanted) =>
-        (await Promise.all(folders.map((folder) => fileAt(join(folder, wanted))))).find(Boolean),
-    });
-    if (typeof file === 'string') throw usage(`The import ${file}`);
-    return file;
-  };
   const entry = await fileAt(path);
   if (!entry) throw usage(`${path} cannot be read.`);
   try {
-    const set = await readSchemas(entry, findImport);
+    const set = await readSchemas(entry, importsOf(path, importPath));
     return type ? findMessageType(set, type) : messageTypeIn(set, path);
   } catch (error) {
     if (error instanceof SchemaError) throw usage(error.message);
     throw error instanceof MessageTypeError ? usage(`${path}: ${error.message}`) : error;
   }
-}
-
-function fileAt(path: string): Promise<SchemaFile | undefined> {
-  return readFile(path).then(
-    (content) => ({ path, content }),
-    () => undefined,
-  );
 }
 
 /** The file's main schema, else the record that the file is named after, else its only record. It never guesses. */

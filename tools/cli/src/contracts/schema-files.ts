@@ -1,0 +1,42 @@
+import { readFile, realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { chooseImport, type ImportResolver, type SchemaFile } from '@waypost/avro';
+import { usage } from '../failure.js';
+
+export function fileAt(path: string): Promise<SchemaFile | undefined> {
+  return readFile(path).then(
+    (content) => ({ path, content }),
+    () => undefined,
+  );
+}
+
+/** Imports are looked for as in a registry: beside the file, in the two `_common` folders, then in the import paths. */
+export function importsOf(entry: string, importPaths: string[]): ImportResolver {
+  const searched = async (wanted: string): Promise<SchemaFile | undefined> => {
+    const places = [
+      ...['.', '../../_common', '../../../_common'].map((place) => [dirname(entry), join(place, wanted)] as const),
+      ...importPaths.map((folder) => [folder, wanted] as const),
+    ];
+    for (const [folder, path] of places) {
+      const file = await fileFrom(folder, path);
+      if (file) return file;
+    }
+    return undefined;
+  };
+  return async (name, importer) => {
+    const besideImporter = (wanted: string): Promise<SchemaFile | undefined> =>
+      fileFrom(dirname(importer.path), wanted);
+    const file = await chooseImport(name, { besideImporter, searched });
+    if (typeof file === 'string') throw usage(`The import ${file}`);
+    return file;
+  };
+}
+
+/** Above a linked folder lies the link's parent or its target's, and compilers disagree on which. */
+async function fileFrom(folder: string, path: string): Promise<SchemaFile | undefined> {
+  const target = await realpath(folder).catch(() => folder);
+  const [written, linked] = [await fileAt(join(folder, path)), await fileAt(join(target, path))];
+  if (written && linked && (await realpath(written.path)) !== (await realpath(linked.path)))
+    throw usage(`The import ${path} could mean ${written.path} or ${linked.path}, since it climbs out of a link.`);
+  return written ?? linked;
+}
