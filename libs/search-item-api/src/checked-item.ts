@@ -64,7 +64,9 @@ function faultIn(given: unknown, path: string, depth: number): string | undefine
   return undefined;
 }
 
+/** Bytes stay bytes, since the `toJSON` of a buffer gives Node's own format. */
 function jsonOf(value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return value;
   if (typeof value !== 'object' || value === null || !('toJSON' in value)) return value;
   return typeof value.toJSON === 'function' ? Reflect.apply(value.toJSON, value, []) : value;
 }

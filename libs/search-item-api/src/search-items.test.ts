@@ -141,6 +141,8 @@ test.each([
   ['searchItem.data: must be an object', container({}, Promise.resolve({}))],
   ['data.customer is not a JSON value', container({}, { customer: Promise.resolve({}) })],
   ['data.price.unitPrice is not snake_case', container({}, { price: { toJSON: () => ({ unitPrice: 1 }) } })],
+  ['data.file is not a JSON value', container({}, { file: Buffer.from('hi') })],
+  ['searchItem.data: must be an object', container({}, Buffer.from('hi'))],
   ['500 levels', container({}, cyclic)],
 ])('a wrong item never reaches the index: %s', async (fault, wrong) => {
   provide = () => wrong;
