@@ -198,6 +198,26 @@ test('a full queue of projections, or a projection that is killed from outside, 
   expect(outcomes).toEqual(['503 TOO_MANY_PROJECTIONS', ...Array(3).fill('503 PROJECTOR_UNAVAILABLE')]);
 });
 
+test('a projection that never ends does not outlive a killed host', async () => {
+  const own = await startHost({
+    'searchitem.projection-timeout': '30s',
+    'searchitem.index-types': [indexType('Loop', 1, { never: '($again := function() { $again() }; $again())' })],
+  });
+  const ps = (...options) => String(spawnSync('ps', options).stdout).trim();
+  await own.put('Loop', 'a', { version: '1', object: {} });
+  const asking = own.find('Loop', 'a').catch(() => undefined);
+  const worker = await eventually('a worker starts', () => ps('-o', 'pid=', '--ppid', String(own.program.pid)));
+  const isRunning = () => /^[^Z]/.test(ps('-o', 'stat=', '-p', worker));
+  try {
+    await eventually('it is in the loop', () => Number(ps('-o', 'times=', '-p', worker)) >= 2);
+    process.kill(own.program.pid, 'SIGKILL');
+    await asking;
+    expect(await eventually('it ends', () => !isRunning(), 20)).toBe(true);
+  } finally {
+    if (isRunning()) process.kill(Number(worker), 'SIGKILL');
+  }
+});
+
 test.each([
   [
     [indexType('A', 1, { customerName: 'a' })],
