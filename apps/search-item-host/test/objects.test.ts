@@ -126,11 +126,26 @@ test.each([
   expect((await host.find('Order', id)).status).toBe(404);
 });
 
-test('a body in Windows-1252 is read, unless it claims to be UTF-8', async () => {
-  const [id, body] = [randomUUID(), Buffer.from('{"version":"1","object":{"title":"Müller"}}', 'latin1')];
-  const claiming = { ...as(WRITE), 'content-type': 'application/json; charset=UTF-8' };
-  expect(outcome(await host.put('Order', id, body, claiming))).toBe('400 INVALID_REQUEST');
-  await host.put('Order', id, body);
+test.each([
+  ['', 'M\xfcller', 'Müller'],
+  ['; charset=UTF-8', 'M\xfcller', '400 INVALID_REQUEST'],
+  ['; charset=utf8', 'M\xfcller', '400 INVALID_REQUEST'],
+  ['; charset=windows-1252', '\x84Gru\xdf\x93', '„Gruß“'],
+  ['; Charset="Windows-1252"', 'Gru\xdf\x93', 'Gruß“'],
+  ['; charset=ISO-8859-2', '\xa3\xf3d\xbc', 'Łódź'],
+  ['; charset=us-ascii', 'M\xc3\xbcller', 'Müller'],
+  ['; charset=latin-1', 'M\xfcller', 'Müller'],
+  ["; charset='utf_8'", 'M\xc3\xbcller', 'Müller'],
+  ['; charset=no-such', 'a', '415 UNSUPPORTED_MEDIA_TYPE'],
+])('a body as application/json%s is read as it says, or refused (%#)', async (parameter, bytes, expected) => {
+  const [id, body] = [randomUUID(), Buffer.from(`{"version":"1","object":{"title":"${bytes}"}}`, 'latin1')];
+  const answer = await host.put('Order', id, body, { ...as(WRITE), 'content-type': `application/json${parameter}` });
+  expect((await host.find('Order', id)).json.data?.title ?? outcome(answer)).toBe(expected);
+});
+
+test.each(['utf8', 'utf16le'])('a byte order mark in %s overrules the charset', async (encoding) => {
+  const [id, body] = [randomUUID(), Buffer.from('\ufeff{"version":"1","object":{"title":"Müller"}}', encoding)];
+  await host.put('Order', id, body, { ...as(WRITE), 'content-type': 'application/json; charset=ISO-8859-1' });
   expect((await host.find('Order', id)).json.data).toEqual({ title: 'Müller' });
 });
 

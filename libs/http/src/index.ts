@@ -1,3 +1,4 @@
+export { charsetOf } from './charset.js';
 export { Input } from './input.decorator.js';
 export { LONGEST_JSON_BODY_MS, readJsonText } from './json-body.js';
 export { bodyTooLarge, readBody, type BodyLimits } from './request-body.js';

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { invalidRequest, Problem } from '@waypost/problems';
-import { decodeText, encodingOf } from '@waypost/settings';
 import jsonc from 'jsonc-parser';
+import { textOf } from './body-text.js';
 import { readBody } from './request-body.js';
 
 export interface JsonLimits {
@@ -37,15 +37,6 @@ export async function readJsonText(
   } catch {
     throw invalidRequest(text.trim() ? `The body is not valid JSON${placeOfFault(text)}.` : 'The body is empty.');
   }
-}
-
-/** UTF-8 with one broken character must not pass for Windows-1252, which would garble all its other ones. */
-function textOf(body: Buffer, contentType: string): string {
-  const isBrokenUtf8 =
-    encodingOf(body) === 'windows-1252' &&
-    (/charset="?utf-8/i.test(contentType) || /[\x80-\ufffc]/.test(body.toString()));
-  if (isBrokenUtf8) throw invalidRequest('The body is not valid UTF-8.');
-  return decodeText(body);
 }
 
 /** The built-in parser rarely gives a position, and quotes the body instead. */

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { TextDecoder } from 'node:util';
 
 /** Reads a text file as editors save them: UTF-8 or UTF-16, with or without a byte order mark, else Windows-1252. */
 export function decodeText(bytes: Uint8Array): string {
-  return decode(encodingOf(bytes), bytes);
+  return decodeAll(new TextDecoder(encodingOf(bytes)), bytes);
 }
 
 export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252' {
@@ -13,7 +14,6 @@ export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be'
 }
 
 /** In streaming mode, because some Node 20 releases otherwise read Windows-1252 as Latin-1. */
-function decode(encoding: string, bytes: Uint8Array): string {
-  const decoder = new TextDecoder(encoding);
+export function decodeAll(decoder: TextDecoder, bytes: Uint8Array): string {
   return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }

@@ -15,10 +15,6 @@ export function acceptedContentType(contentType: string, mediaTypes: readonly st
   return contentType.includes(';') ? mediaType + contentType.slice(contentType.indexOf(';')) : mediaType;
 }
 
-export function charsetOf(contentType: string): string | undefined {
-  return /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(contentType)?.[1];
-}
-
 /** Parameters such as `charset` play no part, as on the way in. */
 export function accepts(accept: string, contentType: string): boolean {
   const headers = { accept: accept.replace(PARAMETER_OTHER_THAN_Q, '') };
