@@ -35,8 +35,11 @@ export function importsOf(entry: string, importPaths: string[]): ImportResolver 
 /** Above a linked folder lies the link's parent or its target's, and compilers disagree on which. */
 async function fileFrom(folder: string, path: string): Promise<SchemaFile | undefined> {
   const target = await realpath(folder).catch(() => folder);
-  const [written, linked] = [await fileAt(join(folder, path)), await fileAt(join(target, path))];
-  if (written && linked && (await realpath(written.path)) !== (await realpath(linked.path)))
-    throw usage(`The import ${path} could mean ${written.path} or ${linked.path}, since it climbs out of a link.`);
-  return written ?? linked;
+  const [written, linked] = [join(folder, path), join(target, path)];
+  const file = await fileAt(written);
+  if (!file) return fileAt(linked);
+  const isSameFile = (await realpath(written)) === (await realpath(linked).catch(() => undefined));
+  if (!isSameFile && (await fileAt(linked)))
+    throw usage(`The import ${path} could mean ${written} or ${linked}, since it climbs out of a link.`);
+  return file;
 }
