@@ -1,6 +1,6 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { scratchFolder } from '@waypost/testing';
+import { scratchFolder, writeFiles } from '@waypost/testing';
 import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
 
 const part = (type) => `@namespace("shop") protocol Parts { record Part { ${type} value; } }`;
@@ -8,14 +8,7 @@ const importing = (path) => `@namespace("shop") protocol P { import idl "${path}
 
 const passingOn = (path) => `protocol O { import idl "${path}"; }`;
 
-function folderOf(files) {
-  const folder = scratchFolder();
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
-  return folder;
-}
+const folderOf = (files) => writeFiles(scratchFolder(), files);
 
 const importPaths = [
   folderOf({ 'Part.avdl': part('bytes'), 'Twice.avdl': part('int'), 'Once.avdl': part('int') }),

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { eventually, LocalService, sql } from '@waypost/testing';
+import { cpuSecondsOf, eventually, LocalService, sql } from '@waypost/testing';
 import { as, indexType, outcome, READ, SECURITY, startHost, WRITE } from './host.js';
 
 const host = await startHost({
@@ -213,7 +213,9 @@ test('a full queue of projections, or a projection that is killed from outside, 
   expect(outcomes).toEqual(['503 TOO_MANY_PROJECTIONS', ...Array(3).fill('503 PROJECTOR_UNAVAILABLE')]);
 });
 
-test('a projection that never ends does not outlive a killed host', async () => {
+const onLinux = process.platform === 'linux' ? test : test.skip;
+
+onLinux('a projection that never ends does not outlive a killed host', async () => {
   const own = await startHost({
     'searchitem.projection-timeout': '30s',
     'searchitem.index-types': [indexType('Loop', 1, { never: '($again := function() { $again() }; $again())' })],
@@ -224,7 +226,7 @@ test('a projection that never ends does not outlive a killed host', async () => 
   const worker = await eventually('a worker starts', () => ps('-o', 'pid=', '--ppid', String(own.program.pid)));
   const isRunning = () => /^[^Z]/.test(ps('-o', 'stat=', '-p', worker));
   try {
-    await eventually('it is in the loop', () => Number(ps('-o', 'times=', '-p', worker)) >= 2);
+    await eventually('it is in the loop', () => cpuSecondsOf(worker) >= 2);
     process.kill(own.program.pid, 'SIGKILL');
     await asking;
     expect(await eventually('it ends', () => !isRunning(), 20)).toBe(true);

@@ -22,3 +22,4 @@ export { startProxy, type TestProxy } from './tcp-proxy.js';
 export { makeCertificate } from './tls.js';
 export { serveGit, type GitServer } from './git-server.js';
 export { eventFiles, TestRegistry } from './registry.js';
+export { writeFiles } from './write-files.js';

@@ -1,8 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-
-type Files = Record<string, string | Buffer>;
+import { mkdirSync } from 'node:fs';
+import { writeFiles, type Files } from './write-files.js';
 
 /** A git repository on the branch `main`. */
 export class TestRegistry {
@@ -31,10 +29,7 @@ export class TestRegistry {
 
   /** Returns the commit's hash. */
   commit(files: Files): string {
-    for (const [path, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.folder, path)), { recursive: true });
-      writeFileSync(join(this.folder, path), content);
-    }
+    writeFiles(this.folder, files);
     this.git('add', '--all');
     this.git('commit', '--quiet', '--allow-empty', '--message=Change');
     return this.git('rev-parse', 'HEAD');
