@@ -67,3 +67,9 @@ test('a fault at the end of a large document is located, and nothing is kept', a
   expect(answer.json.detail).toContain('line 100002, column 6');
   expect([(await partner.collect(id)).status, payloadFiles(exchange)]).toEqual([404, []]);
 });
+
+test('the nesting limit is a setting', async () => {
+  const partner = partnerOf(await startExchange({ 'limits.max-nesting': 8 }));
+  const upload = (depth) => partner.upload(randomUUID(), '<a>'.repeat(depth) + '</a>'.repeat(depth), v3());
+  expect([outcome(await upload(8)), outcome(await upload(9))]).toEqual(['201', '400 INVALID_XML']);
+});

@@ -76,3 +76,8 @@ test('an upload that outlasts the shutdown grace is broken off, and the process 
   await expect(answer).rejects.toMatchObject({ code: 'ECONNRESET' });
   expect(await exchange.program.ended).toBe(0);
 });
+
+test("a connection is kept for longer than a load balancer's 60 seconds", async () => {
+  const { headers } = await send(`${(await startExchange()).url}/health/live`);
+  expect(headers['keep-alive']).toBe('timeout=75');
+});

@@ -253,3 +253,10 @@ test.each([
   ).launch();
   expect([await program.ended, program.output]).toEqual([1, expect.stringContaining(reason)]);
 });
+
+test('the nesting limit is a setting', async () => {
+  const own = await startHost({ 'limits.max-nesting': 8, 'searchitem.index-types': [indexType('A', 1, { a: 'a' })] });
+  const put = (arrays) =>
+    own.put('A', 'a', `{"version":"1","object":{"a":${'['.repeat(arrays)}${']'.repeat(arrays)}}}`);
+  expect([outcome(await put(7)), outcome(await put(6))]).toEqual(['400 INVALID_REQUEST', '201']);
+});
