@@ -32,12 +32,19 @@ export interface UnionSchema {
   readonly branches: readonly Branch[];
 }
 
+/** Why a default that Apache Avro parses makes its decoder throw, or yield another value than the one written. */
+export const DEFAULT_FAULTS = ['unknown symbol', 'other branch', 'unconvertible', 'incomplete', 'empty array'] as const;
+export type DefaultFault = (typeof DEFAULT_FAULTS)[number];
+
 export interface Field {
   readonly name: string;
   readonly aliases: readonly string[];
   readonly schema: Schema;
-  /** False also for a default that Apache Avro parses but cannot apply, such as an unknown enum symbol. */
+  /** False also for a default with a fault. */
   readonly hasDefault: boolean;
+  readonly defaultFault?: DefaultFault;
+  /** Whether the default is a record, or holds one. */
+  readonly hasRecordInDefault?: true;
 }
 
 export interface RecordSchema extends Named {

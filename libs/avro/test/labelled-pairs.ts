@@ -8,10 +8,11 @@ export interface LabelledPair {
   writer?: unknown;
   compatible: boolean;
   specDisagrees?: boolean;
+  decodes?: boolean;
   kinds?: string[];
 }
 
-export function labelledPairs(file: 'schema-pairs' | 'unsafe-corner-cases'): LabelledPair[] {
+export function labelledPairs(file: 'schema-pairs' | 'decoded-pairs' | 'unsafe-corner-cases'): LabelledPair[] {
   const lines = readFileSync(new URL(`fixtures/${file}.jsonl`, import.meta.url), 'utf8')
     .trim()
     .split('\n');

@@ -1,130 +1,120 @@
 import type { Dice } from './dice.js';
+import { FIELD_NAMES, randomField, randomModel, randomPrimitive, randomType, SYMBOLS } from './random-types.js';
+import { LOGICAL_TYPES, toJson, union, type Field, type Model, type Named, type Type } from './schema-model.js';
 
-/** A number is the index of a named type in the model. */
-type Type = string | number | { items: Type } | { values: Type } | Type[];
-interface Field {
-  name: string;
-  aliases: string[];
-  type: Type;
-  hasDefault: boolean;
+/** Where a change is made. */
+interface Place {
+  dice: Dice;
+  model: Model;
+  named: Named;
+  record: Named;
+  field: Field;
+  /** Of the record, in the model. */
+  owner: number;
+  /** A number that no other change of this pair has. */
+  round: number;
 }
-interface Named {
-  type: 'record' | 'enum' | 'fixed';
-  name: string;
-  aliases: string[];
-  fields: Field[];
-  symbols: string[];
-  hasDefault: boolean;
-  size: number;
+type Change = (place: Place) => unknown;
+
+const PROMOTIONS: Record<string, string> = { int: 'long', long: 'double', float: 'double', string: 'bytes' };
+const namespaceOf = ({ name }: Named): string => name.slice(0, name.lastIndexOf('.'));
+const moved = (named: Named, round: number): string => named.name.replace(/\.(\w+)$/, `.m${round}.$1`);
+const renamed = (named: Named, round: number): string => `${namespaceOf(named)}.N${round}`;
+const rename = (named: Named, name: string): unknown => Object.assign(named, { name, aliases: [named.name] });
+const addField = ({ record, round }: Place, type: Type, kind?: Field['default']): unknown =>
+  record.fields.push({ name: `f${round}`, aliases: [], type, default: kind });
+
+/** What teams do to their schemas. */
+const ORDINARY: Change[] = [
+  ({ dice, record, round, owner }) => record.fields.push(randomField(dice, `f${round}`, owner)),
+  (at) => addField(at, union(['null', randomType(at.dice, 0, 1)]), { branch: 'first', isFilled: false }),
+  (at) => addField(at, randomType(at.dice, at.owner + 1, 2), { branch: 'first', isFilled: true }),
+  ({ record, field }) => record.fields.length > 1 && record.fields.splice(record.fields.indexOf(field), 1),
+  ({ named }) => [named.fields.reverse(), named.symbols.reverse()],
+  ({ field, round }) => Object.assign(field, { name: `f${round}`, aliases: [field.name] }),
+  ({ field }) => (field.type = union(['null', field.type])),
+  ({ field }) => (field.default = { branch: 'first', isFilled: true }),
+  ({ field }) => (field.type = (typeof field.type === 'string' && PROMOTIONS[field.type]) || field.type),
+  ({ dice, field }) => (field.type = randomPrimitive(dice)),
+  ({ dice, field }) => (field.type = union([field.type, randomType(dice, 0, 1)])),
+  ({ field }) => Array.isArray(field.type) && field.type.reverse(),
+  ({ dice, named }) => (named.symbols = [...new Set([...named.symbols, dice.pick(SYMBOLS)])]),
+  ({ named }) => named.symbols.length > 1 && [named.symbols.pop(), (named.hasDefaultSymbol = true)],
+  ({ named, round }) => rename(named, renamed(named, round)),
+  ({ named, round }) => rename(named, moved(named, round)),
+  ({ named, round }) => (named.name = moved(named, round)),
+  ({ model, round }) => model.map((named) => (named.name = moved(named, round))),
+];
+
+/** What leads into the corners of a decoder. */
+const AWKWARD: Change[] = [
+  ({ dice, field }) => (field.aliases = [dice.pick(FIELD_NAMES)].filter((alias) => alias !== field.name)),
+  ({ dice, record, field }) => {
+    const other = dice.pick(record.fields);
+    if (other === field) return;
+    [field.name, other.name] = [other.name, field.name];
+    [field.aliases, other.aliases] = [[other.name], dice.oneIn(2) ? [field.name] : []];
+  },
+  ({ dice, field, owner }) => (field.type = randomType(dice, owner + 1, 2)),
+  ({ dice, field }) => (field.type = Array.isArray(field.type) ? dice.pick(field.type) : field.type),
+  ({ dice, field }) => {
+    const fitting = Object.keys(LOGICAL_TYPES).filter((name) => LOGICAL_TYPES[name] === field.type);
+    if (fitting.length > 0) field.type = dice.pick(fitting);
+  },
+  (at) => {
+    const type = union([randomType(at.dice, 0, 1), randomType(at.dice, 0, 1), 'null']);
+    addField(at, at.dice.oneIn(2) ? type : type.reverse(), { branch: 'last', isFilled: at.dice.oneIn(2) });
+  },
+  ({ field }) => (field.type = union([field.type])),
+  ({ dice, field }) => (field.type = union([dice.below(4), field.type, 'null'])),
+  ({ dice, named }) => [(named.hasDefaultSymbol = !named.hasDefaultSymbol), (named.size = 1 + dice.below(3))],
+  ({ named, round }) => (named.name = renamed(named, round)),
+  ({ dice, model, named }) => {
+    const other = dice.pick(model);
+    if (other !== named) named.aliases.push(other.name);
+  },
+  ({ dice, model, named, round }) => {
+    const other = dice.pick(model);
+    const { name } = other;
+    if (other === named) return;
+    rename(other, renamed(other, round));
+    rename(named, name);
+  },
+];
+
+export interface PairOptions {
+  /** Of all types. Pairs whose classes are compiled together need one each. */
+  namespace: string;
+  isAwkward: boolean;
 }
-type Model = Named[];
 
-const PRIMITIVES = ['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string'];
-const KINDS = ['record', 'record', 'record', 'record', 'enum', 'enum', 'fixed'] as const;
-const SYMBOLS = ['A', 'B', 'C', 'D'];
-const FIELD_NAMES = ['a', 'b', 'c', 'd', 'e'];
-
-/** Two JSON schemas a few edits apart, with shared and recursive types, aliases, defaults and unions of namesakes. */
-export function randomPair(dice: Dice): { reader: unknown; writer: unknown } {
-  const before: Model = KINDS.map((type, index) => ({
-    type,
-    name: index === 3 && dice.oneIn(2) ? 'other.T2' : `ns.T${index}`,
-    aliases: [],
-    fields: dice.several(1, 4, (position) => randomField(dice, FIELD_NAMES[position] ?? 'z', index)),
-    symbols: SYMBOLS.slice(0, 1 + dice.below(3)),
-    hasDefault: dice.oneIn(3),
-    size: 1 + dice.below(3),
-  }));
+/** Two JSON schemas that differ, two to four changes apart. In one pair of three, the reader is the older. */
+export function randomPair(dice: Dice, options: PairOptions): { reader: unknown; writer: unknown } {
+  const before = randomModel(dice, options.namespace, options.isAwkward);
   const after = structuredClone(before);
-  dice.several(1, 5, (round) => edit(dice, after, round));
+  const changes = 2 + dice.below(3);
+  for (let round = 0; round < changes;) {
+    const earlier = JSON.stringify(toJson(after));
+    const draft = structuredClone(after);
+    dice.pick(options.isAwkward && dice.oneIn(2) ? AWKWARD : ORDINARY)(randomPlace(dice, draft, round));
+    if (JSON.stringify(toJson(draft)) === earlier || !hasFiniteValues(draft)) continue;
+    after.splice(0, after.length, ...draft);
+    round++;
+  }
   const [reader, writer] = dice.oneIn(3) ? [before, after] : [after, before];
-  return { reader: toJson(0, reader, new Set()), writer: toJson(0, writer, new Set()) };
+  return { reader: toJson(reader), writer: toJson(writer) };
 }
 
-function randomField(dice: Dice, name: string, owner: number): Field {
-  return { name, aliases: [], type: randomType(dice, owner + 1, 2), hasDefault: dice.oneIn(2) };
+function randomPlace(dice: Dice, model: Model, round: number): Place {
+  const record = dice.pick(model.filter(({ type }) => type === 'record'));
+  const [named, field] = [dice.pick(model), dice.pick(record.fields)];
+  return { dice, model, named, record, field, owner: model.indexOf(record), round };
 }
 
-/** Earlier types appear only where a value can do without them, so that every type has finite values. */
-function randomType(dice: Dice, firstNamed: number, depth: number): Type {
-  const roll = dice.below(depth > 0 ? 9 : 5);
-  if (roll < 2) return dice.pick(PRIMITIVES);
-  if (roll < 5) return firstNamed + dice.below(KINDS.length - firstNamed);
-  if (roll === 5) return { items: randomType(dice, 0, depth - 1) };
-  if (roll === 6) return { values: randomType(dice, 0, depth - 1) };
-  return union([dice.pick(PRIMITIVES), ...dice.several(1, 3, () => randomType(dice, 0, depth - 1))]);
-}
-
-function union(types: Type[]): Type[] {
-  const keyOf = (type: Type): unknown => (typeof type === 'object' ? Object.keys(type)[0] : type);
-  return [...new Map(types.flat().map((type) => [keyOf(type), type])).values()];
-}
-
-function edit(dice: Dice, model: Model, round: number): void {
-  const named = dice.pick([...model.slice(0, 1), ...model.slice(0, 2), ...model]);
-  const owner = model.indexOf(named);
-  const field = dice.pick(named.fields);
-  const freeName =
-    [...FIELD_NAMES, `f${round}`].find((name) => named.fields.every((other) => other.name !== name)) ?? '';
-  const rename = (name: string): void => {
-    if (dice.oneIn(2)) named.aliases.push(named.name);
-    named.name = name;
-  };
-  dice.pick<() => unknown>([
-    () => named.fields.push(randomField(dice, freeName, owner)),
-    () => named.fields.length > 1 && named.fields.splice(named.fields.indexOf(field), 1),
-    () => [named.fields.reverse(), named.symbols.reverse()],
-    () => Object.assign(field, { name: freeName, aliases: [field.name] }),
-    () => (field.aliases = [dice.pick(FIELD_NAMES)].filter((alias) => alias !== field.name)),
-    () => (field.type = dice.pick(PRIMITIVES)),
-    () => (field.type = randomType(dice, owner + 1, 2)),
-    () => (field.type = union([dice.pick(PRIMITIVES), field.type, randomType(dice, 0, 1)])),
-    () => (named.symbols = [...new Set([...named.symbols, dice.pick(SYMBOLS)])]),
-    () => [(named.hasDefault = !named.hasDefault), (named.size = 1 + dice.below(3))],
-    () => rename(`ns.Renamed${round}`),
-    () => rename(`moved${round}.${named.name.split('.')[1]}`),
-  ])();
-}
-
-function toJson(type: Type, model: Model, declared: Set<number>): unknown {
-  if (typeof type === 'string') return type;
-  if (Array.isArray(type)) return type.map((branch) => toJson(branch, model, declared));
-  if (typeof type === 'object') {
-    return 'items' in type
-      ? { type: 'array', items: toJson(type.items, model, declared) }
-      : { type: 'map', values: toJson(type.values, model, declared) };
-  }
-  const named = namedAt(type, model);
-  if (declared.has(type)) return named.name;
-  declared.add(type);
-  const head = { type: named.type, name: named.name, aliases: named.aliases };
-  if (named.type === 'fixed') return { ...head, size: named.size };
-  if (named.type === 'enum') return { ...head, symbols: named.symbols, default: named.hasDefault ? 'A' : undefined };
-  const fields = named.fields.map(({ name, aliases, type, hasDefault }) => ({
-    name,
-    aliases,
-    type: toJson(type, model, declared),
-    default: hasDefault ? defaultOf(type, model) : undefined,
-  }));
-  return { ...head, fields };
-}
-
-/** Records get none: avsc cannot check a default against a record that it is still reading. */
-function defaultOf(type: Type, model: Model): unknown {
-  if (Array.isArray(type)) return defaultOf(type[0] ?? 'null', model);
-  if (typeof type === 'object') return 'items' in type ? [] : {};
-  if (typeof type === 'string') {
-    return (
-      new Map<string, unknown>(Object.entries({ boolean: true, bytes: '', string: '' })).get(type) ??
-      (type === 'null' ? null : 1)
-    );
-  }
-  const named = namedAt(type, model);
-  return { record: undefined, enum: 'A', fixed: 'x'.repeat(named.size) }[named.type];
-}
-
-function namedAt(index: number, model: Model): Named {
-  const named = model[index];
-  if (!named) throw new Error(`There is no type ${index}`);
-  return named;
+function hasFiniteValues(model: Model): boolean {
+  const leadsOn = (type: Type, owner: number): boolean =>
+    Array.isArray(type) ? type.some((branch) => leadsOn(branch, owner)) : typeof type !== 'number' || type > owner;
+  return model.every(
+    (named, owner) => named.fields.every(({ type }) => leadsOn(type, owner)) || named.type !== 'record',
+  );
 }

@@ -19,7 +19,7 @@ describe('a report', () => {
         incompatibilityType: 'TYPE_MISMATCH',
         location: 'payload.items[].amount',
         message:
-          "At payload.items[].amount, the reader's int cannot read the writer's long: Avro has no conversion between these types.",
+          "At payload.items[].amount, the reader's int cannot read the writer's long: Avro has no conversion between these types. Read a union of both types, or put the new type in a new field with a default.",
       },
     ]);
   });
@@ -98,7 +98,10 @@ describe('a field of the reader', () => {
 
   test('is refused when its source would be renamed a second time', async () => {
     const reader = 'record R { int @aliases(["a"]) b = 0; int @aliases(["b"]) c = 0; }';
-    expect(await faults(reader, 'record R { int a; }')).toEqual(['AMBIGUOUS_FIELD_ALIAS at b']);
+    expect(await faults(reader, 'record R { int a; }')).toEqual([
+      'AMBIGUOUS_FIELD_ALIAS at b',
+      'AMBIGUOUS_FIELD_ALIAS at c',
+    ]);
   });
 
   test('may have its own name as an alias', async () => {

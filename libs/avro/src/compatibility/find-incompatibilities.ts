@@ -1,28 +1,34 @@
+import { partialConversionOf } from '../conversions.js';
 import {
   isNamed,
+  simpleNameOf,
   type Branch,
-  type Field,
   type NamedSchema,
   type RecordSchema,
   type Schema,
   type UnionSchema,
 } from '../schema.js';
-import { describeList, describeType } from './describe.js';
+import { ComparedPairs } from './compared-pairs.js';
+import * as faults from './faults.js';
 import { ARRAY_ITEMS, MAP_VALUES } from './field-path.js';
+import { findSource } from './field-sources.js';
 import { Findings, type Pair } from './findings.js';
 import type { Incompatibility } from './incompatibility.js';
-import { canPromote, missingSymbols, namesMatch, rivalOf, sourcesOf } from './matching.js';
-import { ComparedPairs } from './compared-pairs.js';
-import { claimantsIn } from './type-aliases.js';
+import { canPromote, convertsTwice, missingSymbols, namesMatch } from './matching.js';
+import { checkRenamedWriter } from './renamed-writer.js';
+import { renamingBy, type Renaming } from './renaming.js';
+import { haveSameLayout } from './same-layout.js';
+import { TriedBranches } from './tried-branches.js';
 import { chooseBranches } from './union-branches.js';
-import { MAX_STEPS, WorkBudget } from './work-budget.js';
+import { WorkBudget } from './work-budget.js';
 
 /**
- * Empty when the reader can read everything that the writer can write. The list holds at most 100 entries, nearest to
- * the root first, and a fault in a named type that is used in many places is not repeated for each.
+ * Empty when the reader can read everything that the writer can write, by the specification and in each of Apache
+ * Avro's Java decoders. The list holds at most 100 entries, nearest to the root first, and a fault in a named type
+ * that is used in many places is not repeated for each.
  */
 export function findIncompatibilities(reader: Schema, writer: Schema): Incompatibility[] {
-  return new Comparison(claimantsIn(reader)).run({ reader, writer, path: undefined, inUnion: false });
+  return new Comparison({ reader, writer, path: undefined, inUnion: false }).run();
 }
 
 /**
@@ -34,31 +40,40 @@ class Comparison {
   private readonly budget = new WorkBudget();
   private readonly queue: Pair[] = [];
   private readonly comparedPairs = new ComparedPairs();
+  private readonly renaming: Renaming;
+  private readonly triedBranches: TriedBranches;
 
-  constructor(private readonly claimants: Map<string, NamedSchema[]>) {}
+  constructor(private readonly root: Pair) {
+    this.renaming = renamingBy(root.reader);
+    this.triedBranches = new TriedBranches(root.reader, this.renaming, this.budget);
+  }
 
-  run(root: Pair): Incompatibility[] {
+  run(): Incompatibility[] {
+    const { root, findings } = this;
     this.queue.push(root);
     for (const pair of this.queue) {
       this.compare(pair);
-      if (this.findings.isFull()) break;
+      if (findings.isFull()) break;
       if (!this.budget.spend(1)) {
-        this.findings.add('TOO_COMPLEX', root, `comparing them takes more than the limit of ${MAX_STEPS} steps`);
+        findings.add(root, faults.TOO_COMPLEX);
         break;
       }
     }
-    return this.findings.list;
+    // Otherwise it would mostly repeat a fault in other words.
+    if (findings.list.length === 0) checkRenamedWriter(root.reader, root.writer, this.renaming, findings);
+    return findings.list;
   }
 
   private compare(pair: Pair): void {
-    const { reader, writer, path, inUnion } = pair;
+    const { reader, writer } = pair;
     if (writer.type === 'union') {
+      if (convertsTwice(reader, writer)) this.findings.add(pair, faults.CONVERTED_TWICE);
       this.budget.spend(writer.branches.length);
-      for (const branch of writer.branches) this.queue.push({ reader, writer: branch, path, inUnion });
+      for (const branch of writer.branches) this.queue.push({ ...pair, writer: branch, writerUnion: writer });
     } else if (reader.type === 'union') {
       this.compareWithUnion(reader, writer, pair);
     } else if (reader.type !== writer.type && !canPromote(writer.type, reader.type)) {
-      this.findings.add('TYPE_MISMATCH', pair, 'Avro has no conversion between these types');
+      this.findings.add(pair, faults.NO_CONVERSION);
     } else if (isNamed(reader) && isNamed(writer)) {
       if (this.comparedPairs.isNew(reader, writer, pair)) this.compareNamed(reader, writer, pair);
     } else {
@@ -69,75 +84,75 @@ class Comparison {
   }
 
   private compareWithUnion(reader: UnionSchema, writer: Branch, pair: Pair): void {
-    const branches = chooseBranches(reader, writer, this.budget);
-    if (branches.length === 0) this.findings.add('MISSING_UNION_BRANCH', pair, 'the union has no branch for it');
+    const branches = chooseBranches(reader, writer, this.renaming, this.budget);
+    const [first] = branches;
+    if (!first) {
+      this.findings.add(pair, faults.NO_BRANCH);
+    } else if (isNamed(first) && isNamed(writer)) {
+      const fault = this.faultInLookUp(reader, first, writer);
+      const { writerUnion } = pair;
+      if (fault && !(writerUnion && haveSameLayout(reader, writerUnion, this.renaming, this.budget))) {
+        this.findings.add(pair, fault);
+      }
+    }
     for (const branch of branches) this.queue.push({ reader: branch, writer, path: pair.path, inUnion: true });
   }
 
-  private compareLogicalTypes({ logicalType: read }: Branch, { logicalType: written }: Branch, pair: Pair): void {
-    if (read !== undefined && written !== undefined && read !== written) {
-      this.findings.add(
-        'LOGICAL_TYPE_MISMATCH',
-        pair,
-        'the logical types differ, so values would change their meaning',
-      );
+  /** What keeps Java from finding the branch. Only for a record does it fall back on one with another name. */
+  private faultInLookUp(union: UnionSchema, branch: NamedSchema, writer: NamedSchema): faults.Fault | undefined {
+    const [once, twice] = this.renaming.namesOf(writer);
+    if (writer.type !== 'record') {
+      if (once !== twice) return faults.renamedTwice(once, twice);
+      return once === branch.fullName ? undefined : faults.movedInUnion(branch, writer);
     }
+    if (once !== twice && union.branches.some((other) => other.type === 'record' && other !== branch)) {
+      return faults.renamedTwice(once, twice);
+    }
+    const field = this.triedBranches.faultyDefault(union, writer, branch);
+    return field && faults.throwsWhileChoosing(field);
+  }
+
+  private compareLogicalTypes(reader: Branch, writer: Branch, pair: Pair): void {
+    const [read, written] = [reader.logicalType, writer.logicalType];
+    if (read === undefined || read === written) return;
+    if (written !== undefined) this.findings.add(pair, faults.OTHER_LOGICAL_TYPE);
+    else if (partialConversionOf(reader)) this.findings.add(pair, faults.UNCONVERTIBLE);
   }
 
   private compareNamed(reader: NamedSchema, writer: NamedSchema, pair: Pair): void {
     this.budget.spendOn(reader, writer);
-    const rival = this.claimants.get(writer.fullName)?.find((claimant) => claimant !== reader);
-    if (!namesMatch(reader, writer)) {
-      this.findings.add('NAME_MISMATCH', pair, `the names differ, and the reader has no alias ${writer.fullName}`);
-    } else if (rival) {
-      this.findings.add('NAME_MISMATCH', pair, `an alias renames the writer's type to ${rival.fullName} everywhere`);
-    }
+    const fault = this.faultInName(reader, writer);
+    if (fault) this.findings.add(pair, fault);
     this.compareLogicalTypes(reader, writer, pair);
     if (reader.type === 'record' && writer.type === 'record') {
-      for (const field of reader.fields) this.compareField(field, reader, writer, pair);
+      this.compareFields(reader, writer, pair);
     } else if (reader.type === 'enum' && writer.type === 'enum') {
       const missing = missingSymbols(reader, writer);
-      if (missing.length === 0) return;
-      const cause = `the reader lacks ${describeList(missing, String)} and has no default symbol`;
-      this.findings.add('MISSING_ENUM_SYMBOLS', pair, cause);
+      if (missing.length > 0) this.findings.add(pair, faults.lacksSymbols(missing));
     } else if (reader.type === 'fixed' && writer.type === 'fixed' && reader.size !== writer.size) {
-      this.findings.add('FIXED_SIZE_MISMATCH', pair, 'the sizes differ');
+      this.findings.add(pair, faults.OTHER_SIZE);
     }
   }
 
-  private compareField(field: Field, reader: RecordSchema, writer: RecordSchema, pair: Pair): void {
-    const sources = sourcesOf(field, writer);
-    const [source] = sources;
-    if (!source) {
-      if (!field.hasDefault) this.reportMissingField(field, pair);
-    } else if (sources.length > 1) {
-      const names = describeList(sources, ({ name }) => name);
-      const cause = `the field ${field.name} matches several of the writer's fields (${names})`;
-      this.findings.add('AMBIGUOUS_FIELD_ALIAS', atField(field, pair), cause);
-    } else {
-      const rival = rivalOf(field, source, reader);
-      if (rival) {
-        const cause = `the fields ${field.name} and ${rival.name} both lay claim to the writer's field ${source.name}`;
-        this.findings.add('AMBIGUOUS_FIELD_ALIAS', atField(field, pair), cause);
-      }
-      this.enter(field.name, field.schema, source.schema, pair);
-    }
+  private faultInName(reader: NamedSchema, writer: NamedSchema): faults.Fault | undefined {
+    if (!namesMatch(reader, writer)) return faults.otherName(reader, writer);
+    const rival = this.renaming.claimantsOf(writer.fullName).find((claimant) => claimant !== reader);
+    if (rival) return faults.renamedToRival(rival, writer);
+    // Java does not look at a record's name here.
+    const [once, twice] = this.renaming.namesOf(writer);
+    const isLost = writer.type !== 'record' && simpleNameOf(twice) !== reader.simpleName;
+    return isLost ? faults.renamedTwice(once, twice) : undefined;
   }
 
-  private reportMissingField(field: Field, pair: Pair): void {
-    const missing = `${field.name} (${describeType(field.schema)})`;
-    const cause = `the writer has no field ${missing}, and the reader has no usable default for it`;
-    // An enum's default symbol does not stand in for a field's default. Apache Avro reports that as a type mismatch.
-    const hasDefaultSymbol = field.schema.type === 'enum' && field.schema.defaultSymbol !== undefined;
-    const type = hasDefaultSymbol ? 'TYPE_MISMATCH' : 'READER_FIELD_MISSING_DEFAULT_VALUE';
-    this.findings.add(type, atField(field, pair), cause);
+  private compareFields(reader: RecordSchema, writer: RecordSchema, pair: Pair): void {
+    for (const field of reader.fields) {
+      const { source, fault } = findSource(field, reader, writer, this.renaming);
+      if (fault) this.findings.add({ ...pair, path: { parent: pair.path, step: field.name } }, fault);
+      if (source) this.enter(field.name, field.schema, source.schema, pair);
+    }
   }
 
   private enter(step: string, reader: Schema, writer: Schema, { path, inUnion }: Pair): void {
     this.queue.push({ reader, writer, path: { parent: path, step }, inUnion });
   }
-}
-
-function atField(field: Field, pair: Pair): Pair {
-  return { ...pair, path: { parent: pair.path, step: field.name } };
 }

@@ -12,7 +12,7 @@ export type IncompatibilityType =
 
 export interface Incompatibility {
   incompatibilityType: IncompatibilityType;
-  /** A sentence that names the field and both types. */
+  /** Names the field, both types, the cause and a repair. */
   message: string;
   /** A readable field path such as `payload.items[].amount`. */
   location: string;

@@ -1,11 +1,11 @@
-import type { Branch, EnumSchema, Field, NamedSchema, RecordSchema } from '../schema.js';
+import type { Branch, EnumSchema, Field, NamedSchema, RecordSchema, Schema, UnionSchema } from '../schema.js';
 import { memoize } from './memoize.js';
 
 const fieldsByName = memoize((record: RecordSchema) => new Map(record.fields.map((field) => [field.name, field])));
 const symbolsOf = memoize((schema: EnumSchema) => new Set(schema.symbols));
 
 /** The field that a decoder renames each aliased writer field to: the last with that alias. */
-const fieldsByAlias = memoize(
+export const fieldsByAlias = memoize(
   (record: RecordSchema) => new Map(record.fields.flatMap((field) => field.aliases.map((alias) => [alias, field]))),
 );
 
@@ -24,6 +24,12 @@ export function canPromote(writer: Branch['type'], reader: Branch['type']): bool
     default:
       return false;
   }
+}
+
+/** Leaves out a union with a branch that cannot be read anyway, which is the fault to report. */
+export function convertsTwice(reader: Schema, writer: UnionSchema): boolean {
+  if (reader.type === 'union' || reader.logicalType === undefined) return false;
+  return writer.branches.every(({ type }) => type === reader.type || canPromote(type, reader.type));
 }
 
 export function namesMatch(reader: NamedSchema, writer: NamedSchema): boolean {

@@ -11,6 +11,16 @@ function avscType(json: unknown): Type {
   return avsc.Type.forSchema(JSON.parse(JSON.stringify(json)), { wrapUnions: true });
 }
 
+/** avsc takes a union's default for its first branch only, and no record as the default of a recursive type. */
+function avscParses(pair: object): boolean {
+  try {
+    Object.values(pair).forEach(avscType);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * After a union branch fails to resolve, avsc keeps the half-built resolver and takes it for a good one the next time.
  * Making those pairs of records fail again, as they did at first, avoids leaving any pair out of the test.
@@ -44,7 +54,8 @@ test('whenever a pair is called compatible, avsc reads random values of the writ
   await fc.assert(
     fc.asyncProperty(seeds, async (seed) => {
       const dice = new Dice(seed);
-      const pair = randomPair(dice);
+      const pair = randomPair(dice, { namespace: 'ns', isAwkward: dice.oneIn(2) });
+      if (!avscParses(pair)) return;
       const [reader, writer] = [await jsonSchema(pair.reader), await jsonSchema(pair.writer)];
       if (findIncompatibilities(reader, writer).length === 0) {
         readWithAvsc(pair.reader, pair.writer, dice);

@@ -1,6 +1,7 @@
-import { isNamed, type Branch, type Field, type NamedSchema, type RecordSchema, type UnionSchema } from '../schema.js';
-import { canPromote, missingSymbols, sourcesOf } from './matching.js';
+import { isNamed, type Branch, type Field, type NamedSchema, type UnionSchema } from '../schema.js';
+import { canPromote, missingSymbols } from './matching.js';
 import { memoize } from './memoize.js';
+import type { Renaming } from './renaming.js';
 import type { WorkBudget } from './work-budget.js';
 
 interface BranchIndex {
@@ -28,7 +29,7 @@ const indexOf = memoize((union: UnionSchema): BranchIndex => {
  * The branches that a decoder may put the writer's value in; each must be able to read it. That some other branch
  * could read it is no help, because a decoder chooses by type and name and does not go back.
  */
-export function chooseBranches(reader: UnionSchema, writer: Branch, budget: WorkBudget): Branch[] {
+export function chooseBranches(reader: UnionSchema, writer: Branch, renaming: Renaming, budget: WorkBudget): Branch[] {
   const { unnamed, byFullNameOrAlias, bySimpleName } = indexOf(reader);
   if (!isNamed(writer)) {
     const branch =
@@ -41,7 +42,7 @@ export function chooseBranches(reader: UnionSchema, writer: Branch, budget: Work
   if (namesakes.length <= 1) return namesakes;
   // Java's decoder takes the last namesake in which it sees no fault at first sight.
   const plausible = namesakes.findLast(
-    (namesake) => budget.spendOn(namesake, writer) && looksReadable(namesake, writer),
+    (namesake) => budget.spendOn(namesake, writer) && looksReadable(namesake, writer, renaming),
   );
   return plausible ? [plausible] : namesakes.slice(0, 1);
 }
@@ -51,16 +52,17 @@ function ofSameType(branches: NamedSchema[] = [], writer: NamedSchema, budget: W
   return branches.filter(({ type }) => type === writer.type);
 }
 
-function looksReadable(reader: NamedSchema, writer: NamedSchema): boolean {
+function looksReadable(reader: NamedSchema, writer: NamedSchema, renaming: Renaming): boolean {
   if (reader.type === 'enum' && writer.type === 'enum') return missingSymbols(reader, writer).length === 0;
   if (reader.type === 'fixed' && writer.type === 'fixed') return reader.size === writer.size;
   if (reader.type !== 'record' || writer.type !== 'record') return false;
-  return reader.fields.every((field) => looksFilled(field, writer));
+  return reader.fields.every((field) =>
+    renaming.sourcesOf(field.name, writer).some((source) => looksFilled(field, source)),
+  );
 }
 
-function looksFilled(field: Field, writer: RecordSchema): boolean {
-  const [source] = sourcesOf(field, writer);
-  if (!source) return field.hasDefault;
+function looksFilled(field: Field, source: Field | undefined): boolean {
+  if (!source) return field.hasDefault || field.defaultFault !== undefined;
   const written = source.schema.type;
   if (written === 'union') return true;
   const readable = field.schema.type === 'union' ? indexOf(field.schema).types : [field.schema.type];

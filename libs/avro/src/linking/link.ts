@@ -10,11 +10,9 @@ import {
   type SyntaxTree,
   type Value,
 } from '../syntax/syntax-tree.js';
-import { findUsableDefaults } from './defaults.js';
+import { judgeDefaults, type OpenField } from './defaults.js';
 import { Redefinitions } from './redefinition.js';
 import { Scope } from './scope.js';
-
-type OpenField = Field & { hasDefault: boolean };
 
 /**
  * Turns statements into schemas. All named types exist before any field is resolved, which allows forward and cyclic
@@ -35,8 +33,7 @@ export function link(entryTree: SyntaxTree, statements: readonly Statement[]): S
       else if (first && statement.kind === 'record') addFields(first.fields, statement.fields, scope, defaults);
     }
   }
-  const usable = findUsableDefaults(defaults);
-  for (const field of defaults.keys()) field.hasDefault = usable.has(field);
+  judgeDefaults(defaults);
 
   const ownNames = new Set(entryTree.statements.filter(isDeclaration).map(({ fullName }) => fullName));
   const namedTypes = [...scope.types.values()];

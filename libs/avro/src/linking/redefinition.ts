@@ -6,7 +6,7 @@ import { valueText } from '../syntax/values.js';
 
 /** A type may be declared again if it is the same, as happens when two imports each hold a copy. */
 export class Redefinitions {
-  private readonly table = new TypeTable();
+  private readonly table = new TypeTable(1);
   private readonly shapes = new Map<Declaration, string>();
 
   constructor(private readonly resolve: (node: TypeNode) => Schema) {}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { simpleNameOf, type Branch, type Field, type Named, type Schema } from '../schema.js';
-import { FORMAT, storedForm, type StoredField, type StoredType } from './stored-form.js';
+import { storedForm, type StoredField, type StoredType } from './stored-form.js';
 
 /** Reads what `serializeSchema` wrote. Anything else throws, so that a damaged text never yields a verdict. */
 export function deserializeSchema(text: string): Schema {
@@ -10,8 +10,8 @@ export function deserializeSchema(text: string): Schema {
   const unfilled = new Map<Field[], StoredField[]>();
   for (const entry of parsed.data.types) schemas.push(restore(entry, schemas, unfilled));
   for (const [fields, storedFields] of unfilled) {
-    for (const { name, aliases = [], type, hasDefault = false } of storedFields) {
-      fields.push({ name, aliases, schema: schemaAt(schemas, type), hasDefault });
+    for (const { name, aliases = [], type, hasDefault = false, ...facts } of storedFields) {
+      fields.push({ name, aliases, schema: schemaAt(schemas, type), hasDefault, ...facts });
     }
   }
   return schemaAt(schemas, parsed.data.root);
@@ -53,5 +53,5 @@ function branchAt(schemas: readonly Schema[], index: number): Branch {
 }
 
 function refuse(reason: string): never {
-  throw new Error(`The text is not a stored schema of format ${FORMAT}: ${reason}`);
+  throw new Error(`The text is not a stored schema: ${reason}`);
 }

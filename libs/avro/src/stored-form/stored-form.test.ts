@@ -62,10 +62,18 @@ test('NUL and lone surrogates are escaped', async () => {
 });
 
 test.each([
-  ['another format', FORMAT_1.replace('"format":1', '"format":2')],
+  ['another format', FORMAT_1.replace('"format":1', '"format":3')],
   ['an unknown property', FORMAT_1.replace('"size":16', '"size":16,"unit":"bits"')],
   ['a missing type', FORMAT_1.replace('"type":6', '"type":60')],
   ['an array of itself', '{"format":1,"root":0,"types":[{"type":"array","items":0}]}'],
 ])('a text with %s is refused', (_what, text) => {
   expect(() => deserializeSchema(text)).toThrow('not a stored schema');
+});
+
+test('what is known of a default takes format 2, and is left out of format 1', async () => {
+  const record = await idlRecord('record R { union { E, null } e = null; T t = {}; } enum E { A } record T {}');
+  expect(deserializeSchema(serializeSchema(record))).toEqual(record);
+  expect(JSON.parse(serializeSchema(record)).format).toBe(2);
+  expect(JSON.parse(serializeSchema(record, 1))).toMatchObject({ format: 1 });
+  expect(serializeSchema(record, 1)).not.toMatch(/defaultFault|hasRecordInDefault/);
 });

@@ -1,12 +1,16 @@
 import { isNamed, type Field, type NamedSchema, type RecordSchema, type Schema } from '../schema.js';
-import type { StoredField, StoredType } from './stored-form.js';
+import type { Format, StoredField, StoredType } from './stored-form.js';
 
 /** Numbers types in the order of first use. Equal unnamed types get one number, whether or not they are one object. */
 export class TypeTable {
+  /** The earliest format that holds the entries. */
+  format: Format = 1;
   private readonly entries: StoredType[] = [];
   private readonly indexBySchema = new Map<Schema, number>();
   private readonly indexByText = new Map<string, number>();
   private readonly unfilled: { record: RecordSchema; fields: StoredField[] }[] = [];
+
+  constructor(private readonly newest: Format) {}
 
   /** Does not enter records, so it recurses no deeper than one written type is nested. */
   indexOf(schema: Schema): number {
@@ -60,8 +64,12 @@ export class TypeTable {
     }
   }
 
-  private storedField({ name, aliases, schema, hasDefault }: Field): StoredField {
-    return { name, aliases: storedAliases(aliases), type: this.indexOf(schema), hasDefault: hasDefault || undefined };
+  private storedField({ name, aliases, schema, hasDefault, defaultFault, hasRecordInDefault }: Field): StoredField {
+    const type = this.indexOf(schema);
+    const field = { name, aliases: storedAliases(aliases), type, hasDefault: hasDefault || undefined };
+    if (this.newest === 1 || !(defaultFault ?? hasRecordInDefault)) return field;
+    this.format = 2;
+    return { ...field, defaultFault, hasRecordInDefault };
   }
 }
 

@@ -54,7 +54,8 @@ export function parseType(scanner: Scanner, namespace: string): IdlType {
 function parseBareType(scanner: Scanner, namespace: string, annotations: Properties): TypeNode {
   const word = scanner.peekWord();
   const { text: name, at } = scanner.expectName('a type');
-  if (isPrimitiveType(word)) return { kind: 'primitive', at, type: word, logicalType: logicalTypeOf(annotations) };
+  if (isPrimitiveType(word))
+    return { kind: 'primitive', at, type: word, logicalType: logicalTypeOf(annotations, word) };
   const keyword = LOGICAL_KEYWORDS.get(word);
   if (keyword) {
     refuseOverride(annotations, 'logicalType', JSON.stringify(keyword.logicalType));
@@ -65,7 +66,7 @@ function parseBareType(scanner: Scanner, namespace: string, annotations: Propert
     scanner.open('<');
     const element = parseType(scanner, namespace).node;
     scanner.close('>');
-    return { kind: word, at, element, logicalType: logicalTypeOf(annotations) };
+    return { kind: word, at, element, logicalType: logicalTypeOf(annotations, word) };
   }
   if (word === 'union' && scanner.sees('{')) {
     if (annotations.has('logicalType')) fail(at, 'a union cannot have a logical type; put it on the branch');

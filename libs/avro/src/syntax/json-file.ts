@@ -22,7 +22,8 @@ export function parseProtocolFile(scanner: Scanner): SyntaxTree {
     statements.push({ kind: 'message', parameters: [], results });
   }
   const messages = properties.get('messages');
-  for (const message of messages ? asObject(messages, '"messages"').values() : []) {
+  const hasNone = !messages || (messages.kind === 'array' && messages.items.length === 0);
+  for (const message of hasNone ? [] : asObject(messages, '"messages"').values()) {
     statements.push(readMessage(message, namespace, statements));
   }
   return { statements };

@@ -25,7 +25,7 @@ export function readType(value: Value, namespace: string, statements: Statement[
   }
   const properties = asObject(value, 'a type that is neither a name nor a union');
   const type = asText(required(value, 'type'), '"type"');
-  const logicalType = logicalTypeOf(properties);
+  const logicalType = logicalTypeOf(properties, type.text);
   if (isPrimitiveType(type.text)) return { kind: 'primitive', at, type: type.text, logicalType };
   switch (type.text) {
     case 'array':

@@ -1,3 +1,4 @@
+import { JAVA_CLASS } from '../conversions.js';
 import { fail, quote } from './position.js';
 import type { Name, Properties, Value } from './syntax-tree.js';
 import { valueText } from './values.js';
@@ -44,10 +45,17 @@ export function checkOrder(properties: Properties): void {
 }
 
 /** Unknown and ill-formed logical types are kept: some reader may give them a meaning. */
-export function logicalTypeOf(properties: Properties): string | undefined {
+export function logicalTypeOf(properties: Properties, type?: string): string | undefined {
   const name = properties.get('logicalType');
-  if (name?.kind !== 'string') return undefined;
+  if (name?.kind !== 'string') return javaClassOf(properties, type);
   if (name.value !== 'decimal') return name.value;
   const [precision, scale] = [properties.get('precision'), properties.get('scale')];
   return `decimal(${precision ? valueText(precision) : '?'},${scale ? valueText(scale) : '0'})`;
+}
+
+/** A class into which Java turns a text is a logical type in all but name. */
+function javaClassOf(properties: Properties, type?: string): string | undefined {
+  if (type !== 'string' && type !== 'map') return undefined;
+  const name = properties.get(type === 'map' ? 'java-key-class' : 'java-class');
+  return name?.kind === 'string' && name.value !== 'java.lang.String' ? JAVA_CLASS + name.value : undefined;
 }
