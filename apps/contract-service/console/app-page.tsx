@@ -117,10 +117,11 @@ function UpdateRow({
       <td class="prose">
         {problem}
         <ul class="plain">
-          {blockers.slice(0, MOST_BLOCKERS).map(({ appName, appVersion, role, topic, location, message }) => (
+          {blockers.slice(0, MOST_BLOCKERS).map(({ appName, appVersion, role, topic, part, location, message }) => (
             <li>
               <a href={addressOf('apps', appName, { environment })}>{appName}</a> {appVersion}, {role.toLowerCase()} on{' '}
-              {topic}, at <code>{location}</code>
+              {topic}, at {part === 'key' && "the key's "}
+              <code>{location}</code>
               <div class="quiet">{message}</div>
             </li>
           ))}

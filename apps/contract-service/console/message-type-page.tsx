@@ -164,9 +164,10 @@ function Differences({
       )}
       {differences && differences.length > 0 && (
         <Table label="Differing fields" columns={['Field', 'Kind', 'What goes wrong']}>
-          {differences.map(({ location, incompatibilityType, message }) => (
+          {differences.map(({ part, location, incompatibilityType, message }) => (
             <tr>
               <th scope="row">
+                {part === 'key' && 'Key: '}
                 <code>{location}</code>
               </th>
               <td>

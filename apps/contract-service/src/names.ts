@@ -11,3 +11,15 @@ export const role = name.toUpperCase().pipe(z.enum(['CONSUMER', 'PRODUCER'], 'mu
 export type Role = z.output<typeof role>;
 
 export const appVersionPath = { appName: name, appVersion: name };
+
+export const kafkaTopic = name.regex(
+  /^(?!\.\.?$)[\w.-]{1,249}$/,
+  'is no Kafka topic, which has at most 249 ASCII letters, digits, dots, underscores and hyphens',
+);
+
+/** A version of an app in an environment. */
+export interface Deployment {
+  appName: string;
+  appVersion: string;
+  environment: string;
+}

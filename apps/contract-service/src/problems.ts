@@ -1,5 +1,6 @@
 import { ApiProblemCodes } from '@waypost/openapi';
 import { COMMON_PROBLEMS, problemsOf, type Catalogue } from '@waypost/problems';
+import type { FaultReason } from '@waypost/registry';
 
 /** The registry was read, and lacks what was asked for. That makes an upload 400, and a query empty. */
 export const REGISTRY_FAULTS = {
@@ -10,7 +11,7 @@ export const REGISTRY_FAULTS = {
   MALFORMED_DESCRIPTOR: [400, 'The descriptor cannot be read.'],
   MALFORMED_VERSION: [400, 'The descriptor lists the version twice.'],
   UNREADABLE_SCHEMA: [400, 'The version or its schema is missing, or cannot be read.'],
-} satisfies Catalogue;
+} satisfies Catalogue<FaultReason>;
 
 export const CONTRACT_PROBLEMS = {
   ...COMMON_PROBLEMS,

@@ -1,7 +1,7 @@
 import { userSettings } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
 import { jsonLimitSettings, serviceSettings } from '@waypost/service';
-import { duration, httpUrl, integer, section, text } from '@waypost/settings';
+import { duration, flag, httpUrl, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
 import { RegistryUrl } from './registry/registry-url.js';
 
@@ -46,6 +46,8 @@ export const contractSettings = z.object({
   messagecontract: section({
     users: userSettings,
     publicUrl: httpUrl().optional(),
+    environments: z.array(text().trim().toUpperCase()).default([]),
+    gate: section({ strict: flag().default(false), backlog: duration().default(7 * 86_400_000) }),
     registry: section({
       allowedUrls: z.array(registryUrl).default([]),
       credentials: z.array(credentials).default([]),

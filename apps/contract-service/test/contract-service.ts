@@ -75,6 +75,7 @@ export function landscapeOn(service, registry = newRegistry(), environment = ran
     return version;
   }
   return {
+    service,
     registry,
     environment,
     contract,

@@ -1,6 +1,6 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { scratchFolder, writeFiles } from '@waypost/testing';
+import { eventFiles, scratchFolder, writeFiles } from '@waypost/testing';
 import { FOLDER, landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
 
 const part = (type) => `@namespace("shop") protocol Parts { record Part { ${type} value; } }`;
@@ -11,9 +11,9 @@ const passingOn = (path) => `protocol O { import idl "${path}"; }`;
 const folderOf = (files) => writeFiles(scratchFolder(), files);
 
 const importPaths = [
-  folderOf({ 'Part.avdl': part('bytes'), 'Twice.avdl': part('int'), 'Once.avdl': part('int') }),
+  folderOf({ 'Part.avdl': part('bytes'), 'Twice.avdl': part('string'), 'Once.avdl': part('int') }),
   folderOf({
-    'Twice.avdl': part('string'),
+    'Twice.avdl': part('int'),
     'ToTwice.avdl': passingOn('Twice.avdl'),
     'ToOnce.avdl': passingOn('Once.avdl'),
     'Second.avdl': part('int'),
@@ -63,24 +63,62 @@ async function judge(files, type = 'int', prepare = (registry) => registry) {
   return problem ?? safe;
 }
 
-test("an import is looked for in the type's folder, then the system's, the registry's and the import paths", async () => {
-  const places = [
-    [FOLDER, 'int'],
+test("an import is looked for beside its importer, then in the import paths, the system's _common and the registry", async () => {
+  const inRegistry = [
     ['descriptor/shop/_common', 'boolean'],
+    ['descriptor', 'long'],
     ['descriptor/_common', 'double'],
   ];
-  for (const first of [0, 1, 2, 3]) {
-    const parts = Object.fromEntries(places.slice(first).map(([folder, type]) => [`${folder}/Part.avdl`, part(type)]));
-    const files = { ...parts, [`${FOLDER}/New.avdl`]: importing('Part.avdl') };
-    const type = places[first]?.[1] ?? 'bytes';
-    expect([await judge(files, type), await judge(files, type === 'boolean' ? 'double' : 'boolean')]).toEqual([
-      true,
-      false,
-    ]);
-  }
+  const reads = async (name, places, type) => {
+    const parts = Object.fromEntries(places.map(([folder, type]) => [`${folder}/${name}`, part(type)]));
+    const files = { ...parts, [`${FOLDER}/New.avdl`]: importing(name) };
+    return [await judge(files, type), await judge(files, type === 'double' ? 'string' : 'double')];
+  };
+  expect(await reads('Part.avdl', [[FOLDER, 'int'], ...inRegistry], 'int')).toEqual([true, false]);
+  expect(await reads('Part.avdl', inRegistry, 'bytes')).toEqual([true, false]);
+  for (const [first, [, type]] of inRegistry.entries())
+    expect(await reads('Mine.avdl', inRegistry.slice(first), type)).toEqual([true, false]);
 });
 
-test.each(['ToOnce.avdl', 'below/Up.avdl', 'current/below/Up.avdl', 'mounted/Up.avdl'])(
+test.each([
+  ['../../../crm/_common/Own.avdl', 'descriptor/crm/_common/Own.avdl'],
+  ['crm/_common/Own.avdl', 'descriptor/crm/_common/Own.avdl'],
+  ['../other/Own.avdl', 'descriptor/shop/event/other/Own.avdl'],
+  ['../../../../schema/Own.avdl', 'schema/Own.avdl'],
+  ['classpath:/Own.avdl', 'descriptor/shop/_common/Own.avdl'],
+])('the import %s finds %s, and no namesake', async (imported, path) => {
+  const files = {
+    [`${FOLDER}/New.avdl`]: importing(imported),
+    [path]: part('int'),
+    [`${FOLDER}/Own.avdl`]: part('string'),
+  };
+  expect([await judge(files), await judge(files, 'string')]).toEqual([true, false]);
+});
+
+test('a descriptor with a trailing comma is refused with its line and column', async () => {
+  const registry = newRegistry({ [`${FOLDER}/${TYPE}.json`]: '{\r\n  "versions": [\r\n    {},\r\n  ]\r\n}' });
+  const { json } = await service.upload('shop', '1', [landscapeOn(service, registry).contract('PRODUCER')]);
+  expect(json.detail).toContain('is not valid JSON at line 4, column 3');
+});
+
+test('two types whose names differ only in letter case are told apart', async () => {
+  const twin = Object.entries(eventFiles('ORDEREvent', { '1.0.0': 'string a;', '1.5.0': 'string a;' })).map(
+    ([path, text]) => [path.replace('shop', 'crm'), text.replace('SHOP', 'CRM')],
+  );
+  const registry = newRegistry({
+    ...eventFiles(TYPE, { '1.0.0': 'int a;', '1.1.0': 'int a;' }),
+    ...Object.fromEntries(twin),
+  });
+  const { deploy, contract, explain } = landscapeOn(service, registry);
+  await deploy('shop', [contract('PRODUCER')]);
+  await deploy('crm', [contract('PRODUCER', '1.0.0', { messageType: 'ORDEREvent', topic: 'crm' })]);
+  const candidatesOf = async (system) =>
+    (await explain({ currentValue: '1.0.1-feature_x-SNAPSHOT' }, `a.messagetype.${system}:order-event`)).candidates;
+  expect(await candidatesOf('shop')).toMatchObject([{ version: '1.1.0', safe: true }]);
+  expect(await candidatesOf('crm')).toMatchObject([{ version: '1.5.0', safe: true }]);
+});
+
+test.each(['ToOnce.avdl', 'ToTwice.avdl', 'below/Up.avdl', 'current/below/Up.avdl', 'mounted/Up.avdl'])(
   '%s in an import path finds its own import',
   async (name) => {
     const files = { [`${FOLDER}/New.avdl`]: importing(name) };
@@ -101,7 +139,7 @@ test('schemas as JSON, commands, and files as Windows saves them are read', asyn
   expect(
     await judge({
       [`${FOLDER}/${TYPE}.json`]: descriptorOf('a.avpr'),
-      [`${FOLDER}/a.avpr`]: utf16(JSON.stringify({ protocol: 'P', types: [record] })),
+      [`${FOLDER}/a.avpr`]: utf16(JSON.stringify({ protocol: 'P', types: [record], messages: [] })),
     }),
   ).toBe(true);
   expect(
@@ -119,52 +157,17 @@ test.each([
     { [`${FOLDER}/New.avdl`]: importing(`${'../'.repeat(12)}${outside}`) },
     'Outside.avdl',
   ],
+  ['a missing import', { [`${FOLDER}/New.avdl`]: importing('Missing.avdl') }, 'import-paths'],
   [
-    "another type's folder",
-    { [`${FOLDER}/New.avdl`]: importing('../other/Own.avdl'), 'descriptor/shop/event/other/Own.avdl': part('int') },
-    'Own.avdl',
-  ],
-  [
-    'an import that two folders satisfy differently',
-    {
-      [`${FOLDER}/New.avdl`]: importing('v2/Outer.avdl'),
-      [`${FOLDER}/v2/Outer.avdl`]: 'protocol O { import idl "./Own.avdl"; }',
-      [`${FOLDER}/v2/Own.avdl`]: part('string'),
-      [`${FOLDER}/Own.avdl`]: part('int'),
-    },
-    'which differ',
-  ],
-  [
-    'an import that differs only below an equal file',
-    {
-      [`${FOLDER}/New.avdl`]: importing('v2/Outer.avdl'),
-      [`${FOLDER}/v2/Outer.avdl`]: 'protocol O { import idl "Middle.avdl"; }',
-      [`${FOLDER}/v2/Middle.avdl`]: 'protocol M { import idl "Own.avdl"; }',
-      [`${FOLDER}/Middle.avdl`]: 'protocol M { import idl "Own.avdl"; }',
-      [`${FOLDER}/v2/Own.avdl`]: part('string'),
-      [`${FOLDER}/Own.avdl`]: part('int'),
-    },
-    'v2/Own.avdl or',
-  ],
-  [
-    'a path that climbs to a folder that is not searched, and has a namesake in one that is',
-    {
-      [`${FOLDER}/New.avdl`]: importing('../_common/Own.avdl'),
-      'descriptor/shop/event/_common/Own.avdl': part('string'),
-      'descriptor/shop/_common/Own.avdl': part('int'),
-    },
+    'a path that climbs to nothing, and has a namesake in a folder that is searched',
+    { [`${FOLDER}/New.avdl`]: importing('../_common/Own.avdl'), 'descriptor/shop/_common/Own.avdl': part('int') },
     'cannot find the import',
   ],
   [
-    'an import that two import paths satisfy differently',
-    { [`${FOLDER}/New.avdl`]: importing('ToTwice.avdl') },
-    'which differ',
-  ],
-  ...['import-paths', 'import-paths[0]'].map((name) => [
-    `a path that climbs to a folder named ${name}`,
-    { [`${FOLDER}/New.avdl`]: importing(`../../../../${name}/Once.avdl`), [`${name}/Once.avdl`]: part('string') },
+    'a path that climbs to a folder named like an import path',
+    { [`${FOLDER}/New.avdl`]: importing('../../../../import-paths[0]/Once.avdl') },
     'cannot find the import',
-  ]),
+  ],
   [
     'a path that climbs out of an import path',
     { [`${FOLDER}/New.avdl`]: importing('Out.avdl'), 'descriptor/_common/Own.avdl': part('int') },

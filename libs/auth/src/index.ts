@@ -9,5 +9,5 @@ export {
 } from './bearer/bearer.guard.js';
 export { Caller, callerOf } from './bearer/caller.js';
 export { BasicAuthModule } from './basic/basic-auth.module.js';
-export { RequireAccess } from './basic/basic.guard.js';
+export { RequireAccess, Username } from './basic/basic.guard.js';
 export { userSettings } from './basic/users.js';

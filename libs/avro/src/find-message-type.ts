@@ -1,4 +1,4 @@
-import type { RecordSchema, SchemaSet } from './schema.js';
+import { isNamed, type NamedSchema, type RecordSchema, type Schema, type SchemaSet } from './schema.js';
 
 export class MessageTypeError extends Error {
   override readonly name = 'MessageTypeError';
@@ -14,4 +14,23 @@ export function findMessageType(set: SchemaSet, simpleName: string): RecordSchem
     throw new MessageTypeError(`The name ${simpleName} is ambiguous: it fits ${first.fullName} and ${second.fullName}`);
   }
   return first;
+}
+
+/** The one record that the entry file declares, and that no other type in that file uses. */
+export function findKeyType({ ownTypes }: SchemaSet): RecordSchema {
+  const records = ownTypes.filter((type) => type.type === 'record');
+  const used = new Set(
+    records.flatMap((user) => user.fields.flatMap(({ schema }) => namedIn(schema)).filter((type) => type !== user)),
+  );
+  const [first, second] = records.filter((record) => !used.has(record));
+  if (!first) throw new MessageTypeError('The key schema has no record that no other type uses');
+  if (second) throw new MessageTypeError(`The key is ambiguous: nothing uses ${first.fullName} or ${second.fullName}`);
+  return first;
+}
+
+function namedIn(schema: Schema): NamedSchema[] {
+  if (schema.type === 'union') return schema.branches.flatMap(namedIn);
+  if (schema.type === 'array') return namedIn(schema.items);
+  if (schema.type === 'map') return namedIn(schema.values);
+  return isNamed(schema) ? [schema] : [];
 }

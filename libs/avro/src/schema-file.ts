@@ -4,8 +4,8 @@ export interface SchemaFile {
   content: Uint8Array;
 }
 
-/** Finds an import, given as written; undefined when there is none. What it throws passes through unchanged. */
-export type ImportResolver = (importPath: string, importer: SchemaFile) => Promise<SchemaFile | undefined>;
+/** Finds an import, given as written; a text says why it gives none. What it throws passes through unchanged. */
+export type ImportResolver = (importPath: string, importer: SchemaFile) => Promise<SchemaFile | string | undefined>;
 
 export interface SchemaLimits {
   maxFileBytes: number;

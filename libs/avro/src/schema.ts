@@ -42,6 +42,8 @@ export interface Field {
   readonly schema: Schema;
   /** False also for a default with a fault. */
   readonly hasDefault: boolean;
+  /** The default as it was written. The stored form lacks it, since no verdict depends on it. */
+  readonly defaultText?: string;
   readonly defaultFault?: DefaultFault;
   /** Whether the default is a record, or holds one. */
   readonly hasRecordInDefault?: true;

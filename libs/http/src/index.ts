@@ -1,4 +1,4 @@
-export { sendText, WithStatus } from './answers.js';
+export { sendJsonArray, sendText, WithStatus } from './answers.js';
 export { Input } from './input.decorator.js';
 export { LONGEST_JSON_BODY_MS, onlyUtf8, readJson } from './json-body.js';
 export { bodyTooLarge, readBody, refuseContentEncoding, type BodyLimits } from './request-body.js';

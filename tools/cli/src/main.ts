@@ -5,6 +5,7 @@ import { addExchangeCommands } from './exchange/commands.js';
 import { EXIT, EXIT_CODES_HELP, Failure, usage } from './failure.js';
 import { addLocalCommands } from './local/commands.js';
 import { output } from './output.js';
+import { addRegistryCommands } from './registry/commands.js';
 
 const program = new Command('waypost')
   .description('Runs Waypost on this machine, and talks to its services.')
@@ -23,6 +24,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 addLocalCommands(program);
 addExchangeCommands(program);
 addContractCommands(program);
+addRegistryCommands(program);
 
 try {
   await program.parseAsync();

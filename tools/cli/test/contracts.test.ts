@@ -1,7 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startStack } from '@waypost/local-stack';
-import { scratchFolder } from '@waypost/testing';
+import { scratchFolder, TestRegistry } from '@waypost/testing';
 import { waypost } from './waypost.js';
 
 const { contracts, access, registryUrl } = await startStack();
@@ -42,6 +42,73 @@ test('a pipeline uploads, asks and records', async () => {
 });
 
 test.each([
+  ['[{"role": "CONSUMER",\n // note\n "branch": "next"}]', 'A comment must start with #'],
+  ['[{"role": "CONSUMER", /* note */ "branch": "next"}]', 'A comment must start with #'],
+  ['// note\n[{"role": "CONSUMER"}]', 'A comment must start with #'],
+  ['[{"role": "CONSUMER", "Branch": "next"}]', 'unknown key "Branch". There are role,'],
+  ['{"contracts": [], "branch": "next"}', 'unknown key "branch"'],
+])('the contracts file %j is refused', async (content, reason) => {
+  const file = join(scratchFolder(), 'contracts.json');
+  writeFileSync(file, content);
+  expect(await waypost(['contracts', 'upload', 'a', '1', file], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(reason),
+  });
+});
+
+test('a strict pipeline reserves, and the history and who-uses show what it did', async () => {
+  const file = join(scratchFolder(), 'contracts.yaml');
+  writeFileSync(
+    file,
+    `# note\n- { role: CONSUMER, topic: orders, messageType: OrderPlacedEvent, messageTypeVersion: 1.1.0, registryUrl: '${registryUrl}' }`,
+  );
+  const run = (line, user = 'uploader') => waypost(line.split(' '), { ...env, WAYPOST_USERNAME: user });
+  await run(`contracts upload audit 1 ${file}`);
+  expect(await run('can-i-deploy audit 1 prdo --strict --reserve')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Warning UNKNOWN_ENVIRONMENT'),
+  });
+  expect(await run('plan prod audit@1 --strict')).toMatchObject({ code: 0, stdout: '1. audit 1\n' });
+  expect(await run('plan prod audit@2')).toMatchObject({ code: 1, stdout: expect.stringContaining('empty list') });
+  expect(await run('can-i-deploy audit 1 prod --strict --reserve')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('It is reserved.'),
+  });
+  expect((await run('cancel-reservation audit 1 prod')).code).toBe(0);
+  await run('record-deployment audit 1 prod');
+  expect((await run('who-uses OrderPlacedEvent --role consumer')).stdout).toMatch(
+    /\naudit +1 +CONSUMER +orders +1.1.0\n/,
+  );
+  expect((await run('record-undeployment audit prod', 'writer')).code).toBe(0);
+  expect((await run('who-uses OrderPlacedEvent')).stdout).not.toContain('audit');
+  expect((await run('history --app audit --limit 3')).stdout).toMatch(
+    /UNDEPLOYED +audit +1 +PROD +writer\n.*DEPLOYED.*\n.*RESERVED.*uploader\n$/,
+  );
+});
+
+test('registry check tells which deployed apps a new version fits', async () => {
+  const registry = new TestRegistry(scratchFolder());
+  cpSync('examples/registry', registry.folder, { recursive: true });
+  const path = 'descriptor/shop/event/orderplacedevent/OrderPlacedEvent.json';
+  const descriptor = JSON.parse(readFileSync(join(registry.folder, path), 'utf8'));
+  registry.commit({});
+  descriptor.versions.push({
+    version: '4.0.0',
+    valueSchema: 'OrderPlacedEvent_v2.0.0.avdl',
+    compatibilityMode: 'NONE',
+  });
+  writeFileSync(join(registry.folder, path), JSON.stringify(descriptor));
+  const { code, stdout } = await waypost(
+    ['registry', 'check', registry.folder, '--base', 'main', '--env', 'prod'],
+    env,
+  );
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/billing 2.7.1, consumer .* no\n.*shop 4.2.0, producer .* yes\n/),
+  ]);
+});
+
+test.each([
   ['1.1.0', [], 0, 'any-order'],
   ['2.0.0', [], 1, 'consumers-first'],
   ['2.0.0', ['--require', 'backward'], 0, 'consumers-first'],
@@ -66,7 +133,7 @@ test('check locates a fault, and does not guess between records', async () => {
   expect((await waypost(['check', unclear, unclear, '--type', 'Order_Placed'])).code).toBe(0);
 });
 
-test('check finds an import in --import-path, and refuses one that a different file beside its importer shadows', async () => {
+test('check finds an import in --import-path, and prefers the file beside its importer', async () => {
   const [folder, imports] = [scratchFolder(), scratchFolder()];
   const file = join(folder, 'A.avdl');
   writeFileSync(file, 'protocol P { import idl "Outer.avdl"; record A { Part part; } }');
@@ -74,10 +141,9 @@ test('check finds an import in --import-path, and refuses one that a different f
   writeFileSync(join(imports, 'Part.avdl'), 'protocol Q { record Part { int value; } }');
   expect((await waypost(['check', file, file, '--import-path', imports])).code).toBe(0);
   writeFileSync(join(folder, 'Part.avdl'), 'protocol Q { record Part { string value; } }');
-  expect(await waypost(['check', file, file, '--import-path', imports])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('which differ'),
-  });
+  const older = join(folder, 'A_old.avdl');
+  writeFileSync(older, 'protocol P { record Part { int value; } record A { Part part; } }');
+  expect((await waypost(['check', older, file, '--import-path', imports])).code).toBe(0);
 });
 
 test.each([

@@ -29,6 +29,17 @@ const security = {
   },
 };
 
+const contractSettings = (registry) => ({
+  'messagecontract.users.write-users': [{ username: 'u', password: 'p' }],
+  'messagecontract.registry.allowed-urls': [registry.url],
+});
+const callContracts = ({ url }, method, path, body?) =>
+  send(`${url}/api/${path}`, {
+    method,
+    headers: { authorization: `Basic ${btoa('u:p')}` },
+    body: JSON.stringify(body),
+  });
+
 describe.each(RELEASES)('an upgrade from %s', (commit) => {
   let workspace;
   beforeAll(async () => (workspace = await buildRelease(commit)), 600_000);
@@ -131,16 +142,7 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
       scratchFolder(),
       eventFiles('PaidEvent', { '1.0.0': 'int a;', '2.0.0': 'string a;' }),
     );
-    const settings = {
-      'messagecontract.users.write-users': [{ username: 'u', password: 'p' }],
-      'messagecontract.registry.allowed-urls': [registry.url],
-    };
-    const call = ({ url }, method, path, body) =>
-      send(`${url}/api/${path}`, {
-        method,
-        headers: { authorization: `Basic ${btoa('u:p')}` },
-        body: JSON.stringify(body),
-      });
+    const [settings, call] = [contractSettings(registry), callContracts];
     async function write(replica, n) {
       const [role, messageTypeVersion] = n === 0 ? ['PRODUCER', '1.0.0'] : ['CONSUMER', `${1 + (n % 2)}.0.0`];
       const contracts = [
@@ -161,6 +163,43 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
       }
     }
     await upgrade('contract-service', settings, write, check);
+  });
+
+  test('gives contracts their keys, their history and their backlog, with no new upload', async () => {
+    const folder = 'descriptor/shop/event/paidevent';
+    const versions = ['string', 'int'].map((type, at) => ({
+      version: `1.${at}.0`,
+      valueSchema: '1.avdl',
+      keySchema: `${type}.avdl`,
+    }));
+    const registry = new TestRegistry(scratchFolder(), {
+      ...eventFiles('PaidEvent', { 1: 'int a;' }),
+      [`${folder}/PaidEvent.json`]: JSON.stringify({ eventName: 'PaidEvent', versions }),
+      [`${folder}/string.avdl`]: 'protocol P { record Key { string id; } }',
+      [`${folder}/int.avdl`]: 'protocol P { record Key { int id; } }',
+    });
+    const settings = { ...contractSettings(registry), 'datasource.url': await newDatabase() };
+    const old = await LocalService.start('contract-service', settings, { workspace });
+    const upload = (path, role, messageTypeVersion) => {
+      const contracts = [
+        { messageType: 'PaidEvent', messageTypeVersion, topic: 'paid', role, registryUrl: registry.url },
+      ];
+      return callContracts(old, 'PUT', `contracts/${path}`, { contracts });
+    };
+    await upload('bank/1', 'PRODUCER', '1.0.0');
+    await upload('bank/2', 'PRODUCER', '1.1.0');
+    for (const path of ['1/A', '1/B', '2/B', '1/C']) await callContracts(old, 'PUT', `deployments/bank/${path}`);
+    const current = await LocalService.start('contract-service', settings);
+    await upload('shop/1', 'CONSUMER', '1.1.0');
+    await callContracts(old, 'DELETE', 'deployments/bank/C');
+
+    const check = async (environment) =>
+      (await callContracts(current, 'GET', `deployments/compatibility/shop/1/${environment}`)).json;
+    expect((await check('A')).incompatibilities).toMatchObject([{ schemaIncompatibilities: [{ part: 'key' }] }]);
+    for (const environment of ['B', 'C'])
+      expect(await check(environment)).toMatchObject({ compatible: true, warnings: [{ code: 'BACKLOG_UNREADABLE' }] });
+    const { entries } = (await callContracts(current, 'GET', 'history?appName=bank')).json;
+    expect(entries.slice(-3).map(({ action }) => action)).toEqual(['DEPLOYED', 'UPLOADED', 'UPLOADED']);
   });
 
   test('keeps every object', async () => {

@@ -1,17 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { findIncompatibilities } from '@waypost/avro';
+import { Problem } from '@waypost/problems';
+import {
+  compareMessages,
+  isSemanticVersion,
+  orderedVersions,
+  RegistryFault,
+  typeKeyOf,
+  type ReadVersion,
+} from '@waypost/registry';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import { DeploymentsRepository } from '../deployments/deployments.repository.js';
 import { interactionOf, type Contract } from '../gate/interaction.js';
 import { LandscapeRepository } from '../gate/landscape.repository.js';
-import { Problem } from '@waypost/problems';
 import { problem } from '../problems.js';
-import { isSemanticVersion, orderedVersions } from '../registry/descriptor.js';
 import { Registries, type Source } from '../registry/registries.js';
-import type { ReadVersion } from '../registry/registry-commit.js';
-import { RegistryFault } from '../registry/registry-faults.js';
-import { typeKeyOf } from '../registry/type-key.js';
 import { explain } from '../updates/explanation.js';
 import { ambiguousSource } from '../updates/counterparts.js';
 import { UpdatesService } from '../updates/updates.service.js';
@@ -48,7 +51,9 @@ export class ConsoleService {
   }
 
   async messageType(query: TypeQuery): Promise<MessageTypeView> {
-    const { contracts } = await this.landscapes.of(query.environment, typeKeyOf(query.name));
+    const { contracts: alike } = await this.landscapes.of(query.environment, typeKeyOf(query.name));
+    const exact = alike.filter(({ messageType }) => messageType === query.name);
+    const contracts = exact.length > 0 ? exact : alike;
     const known = contracts[0] ?? (await this.catalogue.latestSourceOf(typeKeyOf(query.name)));
     if (!known) throw notFound(`the message type ${query.name}`);
     const bare = {
@@ -106,7 +111,7 @@ export class ConsoleService {
     const compare = (row: Shown, column: Shown): Difference[] | undefined => {
       if (!row || !column || row.schema instanceof RegistryFault || column.schema instanceof RegistryFault)
         return undefined;
-      return findIncompatibilities(row.schema, column.schema);
+      return compareMessages(row.schema, column.schema);
     };
     return {
       commit: commit.hash,

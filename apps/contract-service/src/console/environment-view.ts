@@ -1,4 +1,4 @@
-import { areCounterparts, Comparisons, interactionOf, type ContractWithSchema } from '../gate/interaction.js';
+import { areCounterparts, Comparisons, interactionOf, placeOf, type ContractWithSchema } from '../gate/interaction.js';
 import type { Landscape } from '../gate/landscape.repository.js';
 import type { EnvironmentView } from './views.js';
 
@@ -10,7 +10,7 @@ export function environmentView({ contracts, presumed }: Landscape<ContractWithS
   const links = contracts.map((contract) => {
     const counterparts = byTopic.get(contract.topic)?.filter((other) => areCounterparts(contract, other)) ?? [];
     const conflicts = counterparts.flatMap(({ appName, messageTypeVersion, schema }) => {
-      const locations = [...new Set(comparisons.against(contract, schema).map(({ location }) => location))];
+      const locations = [...new Set(comparisons.against(contract, schema).map(placeOf))];
       return locations.length > 0 ? [{ appName, messageTypeVersion, locations }] : [];
     });
     const hasCounterpart = counterparts.length > 0 || presumed.some((other) => areCounterparts(contract, other));

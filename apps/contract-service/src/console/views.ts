@@ -11,6 +11,7 @@ export interface Difference {
   incompatibilityType: string;
   location: string;
   message: string;
+  part: 'key' | 'value';
 }
 
 /** A deployed contract. */

@@ -29,7 +29,11 @@ export class ContractEntity {
   @Column('text', { name: 'compatibility_mode', nullable: true }) compatibilityMode!: string | null;
   @Column('text', { name: 'encryption_key_id', nullable: true }) encryptionKeyId!: string | null;
   @Column('text', { name: 'resolved_commit' }) resolvedCommit!: string;
+  /** The value schema in stored format 1, which the release that knows no keys reads. */
   @Column('text', { name: 'schema_hash' }) schemaHash!: string;
+  /** Null while the contract is incomplete: that release stored it, and it has yet to be read again with its key. */
+  @Column('text', { name: 'value_hash', nullable: true }) valueHash!: string | null;
+  @Column('text', { name: 'key_hash', nullable: true }) keyHash!: string | null;
 }
 
 /** A schema with all that it imports, as it was when a contract was uploaded. It never changes. */

@@ -1,6 +1,6 @@
 import { RequestShape, type InputOf } from '@waypost/http';
 import { z } from 'zod';
-import { appVersionPath, environment, name, role } from '../names.js';
+import { appVersionPath, environment, kafkaTopic, name, role } from '../names.js';
 
 /** What `git check-ref-format` refuses, and a leading dash. */
 const BAD_BRANCH = /^[-/]|[\s~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[./]$/;
@@ -20,7 +20,7 @@ const contract = z.object(
   {
     messageType: name,
     messageTypeVersion: name,
-    topic: name,
+    topic: kafkaTopic,
     role,
     registryUrl: name,
     branch: optional(name.refine((branch) => !BAD_BRANCH.test(branch), 'is not a valid branch name')).transform(
@@ -57,7 +57,15 @@ export const requests = {
     path: appVersionPath,
     query: { transactionId: name.optional().describe('Uploads with the same one add up.') },
   }),
-  list: new RequestShape({ query: { env: environment.optional() } }),
+  list: new RequestShape({
+    query: {
+      env: environment.optional(),
+      appName: name.optional(),
+      messageType: name.optional().describe('In any spelling that has the same letters and digits.'),
+      topic: name.optional(),
+      role: role.optional(),
+    },
+  }),
   remove: new RequestShape({
     path: appVersionPath,
     query: { messageType: name, messageTypeVersion: name, topic: name, role },

@@ -1,12 +1,14 @@
-import { Controller, Delete, Get, HttpCode, Inject, Put, Req } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Inject, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
-import { RequireAccess } from '@waypost/auth';
-import { Input, parseOrRefuse, readJson } from '@waypost/http';
+import { RequireAccess, Username } from '@waypost/auth';
+import { Input, parseOrRefuse, readJson, sendJsonArray } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
 import { SETTINGS } from '@waypost/service';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
+import { refuseUnlistedEnvironment } from '../environments.js';
 import { ApiProblems, REGISTRY_FAULTS, type Code } from '../problems.js';
 import type { Settings } from '../settings.js';
+import { ContractListRepository } from './contract-list.repository.js';
 import { contractList, requests, uploadBody, type ContractInput } from './contract.requests.js';
 import { ContractsService } from './contracts.service.js';
 
@@ -16,6 +18,7 @@ export class ContractsController {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly contracts: ContractsService,
+    private readonly list: ContractListRepository,
   ) {}
 
   @Put(':appName/:appVersion')
@@ -27,25 +30,27 @@ export class ContractsController {
   @ApiProblems(...(Object.keys(REGISTRY_FAULTS) as Code[]), 'BODY_TOO_LARGE', 'REGISTRY_UNAVAILABLE')
   async uploadContracts(
     @Input(requests.upload) input: ContractInput<'upload'>,
+    @Username() user: string,
     @Req() request: Request,
   ): Promise<void> {
     const { value } = await readJson(request, this.settings.limits);
-    await this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts);
+    await this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts, user);
   }
 
   @Get()
   @RequireAccess('read')
   @ApiOperation({ summary: 'List all contracts, or those deployed in an environment' })
   @ApiJson(200, 'The contracts.', contractList)
-  listContracts(@Input(requests.list) { env }: ContractInput<'list'>): Promise<object[]> {
-    return this.contracts.list(env);
+  listContracts(@Input(requests.list) input: ContractInput<'list'>, @Res() response: Response): Promise<void> {
+    refuseUnlistedEnvironment(this.settings, input.env);
+    return sendJsonArray(response, this.list.asJson(input));
   }
 
   @Delete(':appName/:appVersion')
   @RequireAccess('write')
   @ApiOperation({ summary: 'Delete one contract' })
   @ApiResponse({ status: 200, description: 'There is no such contract any more.' })
-  deleteContract(@Input(requests.remove) input: ContractInput<'remove'>): Promise<void> {
-    return this.contracts.remove(input);
+  deleteContract(@Input(requests.remove) input: ContractInput<'remove'>, @Username() user: string): Promise<void> {
+    return this.contracts.remove(input, user);
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import type { EntityManager } from 'typeorm';
-import { CurrentDeploymentEntity } from '../deployments/deployment.entities.js';
+import { addToHistory } from '../history/history.entity.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contract.entities.js';
 
 export type ResolvedContract = Omit<ContractEntity, 'appName' | 'appVersion'>;
@@ -10,12 +10,8 @@ interface Upload {
   appName: string;
   appVersion: string;
   transactionId?: string;
+  username: string;
 }
-
-const LISTED = [
-  ...['appName', 'appVersion', 'messageType', 'messageTypeVersion', 'topic', 'role'],
-  ...['registryUrl', 'branch', 'commitHash', 'compatibilityMode', 'encryptionKeyId'],
-];
 
 const WITHIN_VERSION = ['typeKey', 'messageTypeVersion', 'topic', 'role'] as const;
 
@@ -29,7 +25,7 @@ export class ContractsRepository {
 
   /** Replaces the version's contracts, unless they came with the same transaction id. */
   async save(
-    { appName, appVersion, transactionId }: Upload,
+    { appName, appVersion, transactionId, username }: Upload,
     contracts: ResolvedContract[],
     schemas: Map<string, string>,
   ): Promise<void> {
@@ -51,29 +47,19 @@ export class ContractsRepository {
         uploadedAt: now,
         superseded,
       });
-      // In the order of their hashes, so that uploads that share new schemas cannot deadlock.
-      const stored = [...schemas.keys()].sort().map((hash) => ({ hash, content: schemas.get(hash) }));
-      await insertMissing(manager, StoredSchemaEntity, stored);
+      await storeSchemas(manager, schemas);
       await insertMissing(
         manager,
         ContractEntity,
         contracts.map((contract) => ({ ...contract, ...version })),
       );
-    });
-  }
-
-  list(environment?: string): Promise<Record<string, string | null>[]> {
-    return this.database.read((manager) => {
-      const query = manager.createQueryBuilder(ContractEntity, 'c').select([]);
-      for (const field of LISTED) query.addSelect(`c.${field}`, field).addOrderBy(`c.${field}`);
-      if (environment === undefined) return query.getRawMany();
-      const deployed = 'd.appName = c.appName AND d.appVersion = c.appVersion AND d.environment = :environment';
-      return query.innerJoin(CurrentDeploymentEntity, 'd', deployed, { environment }).getRawMany();
+      await addToHistory(manager, 'UPLOADED', version, username);
     });
   }
 
   async remove(
     contract: Pick<ContractEntity, 'appName' | 'appVersion' | (typeof WITHIN_VERSION)[number]>,
+    username: string,
   ): Promise<void> {
     const version = { appName: contract.appName, appVersion: contract.appVersion };
     const stays = (other: ContractEntity): boolean => WITHIN_VERSION.some((field) => other[field] !== contract[field]);
@@ -86,7 +72,8 @@ export class ContractsRepository {
         contracts: earlier.contracts.filter(stays),
       }));
       await manager.update(UploadEntity, version, { superseded });
-      await manager.delete(ContractEntity, contract);
+      const { affected } = await manager.delete(ContractEntity, contract);
+      if (affected) await addToHistory(manager, 'CONTRACT_DELETED', version, username);
     });
   }
 }
@@ -106,6 +93,12 @@ async function switchTransaction(
   const resumed = superseded.find((earlier) => earlier.transactionId === next);
   await insertMissing(manager, ContractEntity, resumed?.contracts ?? []);
   return [...ending, ...superseded.filter((earlier) => earlier !== resumed)].slice(0, REMEMBERED_TRANSACTIONS);
+}
+
+/** In the order of their hashes, so that transactions that share new schemas cannot deadlock. */
+export function storeSchemas(manager: EntityManager, contents: Map<string, string>): Promise<void> {
+  const rows = [...contents.keys()].sort().map((hash) => ({ hash, content: contents.get(hash) }));
+  return insertMissing(manager, StoredSchemaEntity, rows);
 }
 
 async function insertMissing(manager: EntityManager, entity: new () => object, rows: object[]): Promise<void> {

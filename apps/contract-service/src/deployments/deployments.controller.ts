@@ -1,15 +1,18 @@
-import { Controller, Delete, Get, HttpCode, Put } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Inject, Put } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
-import { RequireAccess } from '@waypost/auth';
+import { RequireAccess, Username } from '@waypost/auth';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
+import { SETTINGS } from '@waypost/service';
 import { z } from 'zod';
+import { refuseUnlistedEnvironment } from '../environments.js';
 import { appVersionPath, environment, name } from '../names.js';
+import type { Settings } from '../settings.js';
 import { DeploymentsRepository } from './deployments.repository.js';
 
 const LISTED = 10;
 
-export const deployment = new RequestShape({ path: { ...appVersionPath, environment } });
+const deployment = new RequestShape({ path: { ...appVersionPath, environment } });
 const deployedApp = new RequestShape({ path: { appName: name, environment } });
 const deploymentList = z.array(
   z.object({ appName: z.string(), appVersion: z.string(), environment: z.string(), createdAt: z.iso.datetime() }),
@@ -18,15 +21,19 @@ const deploymentList = z.array(
 @Controller('api/deployments')
 @ApiTags('Deployments')
 export class DeploymentsController {
-  constructor(private readonly deployments: DeploymentsRepository) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly deployments: DeploymentsRepository,
+  ) {}
 
   @Put(':appName/:appVersion/:environment')
   @HttpCode(201)
   @RequireAccess('upload')
   @ApiOperation({ summary: 'Record a deployment' })
   @ApiResponse({ status: 201, description: 'This version now counts as the deployed one.' })
-  recordDeployment(@Input(deployment) input: InputOf<typeof deployment>): Promise<void> {
-    return this.deployments.record(input);
+  recordDeployment(@Input(deployment) input: InputOf<typeof deployment>, @Username() user: string): Promise<void> {
+    refuseUnlistedEnvironment(this.settings, input.environment);
+    return this.deployments.record(input, user);
   }
 
   @Get()
@@ -41,7 +48,7 @@ export class DeploymentsController {
   @RequireAccess('write')
   @ApiOperation({ summary: 'Record that an app no longer runs in an environment' })
   @ApiResponse({ status: 200, description: 'It does not count as deployed.' })
-  undeploy(@Input(deployedApp) input: InputOf<typeof deployedApp>): Promise<void> {
-    return this.deployments.undeploy(input);
+  undeploy(@Input(deployedApp) input: InputOf<typeof deployedApp>, @Username() user: string): Promise<void> {
+    return this.deployments.undeploy(input, user);
   }
 }

@@ -1,21 +1,30 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
-import { CurrentDeploymentEntity, DeploymentEntity } from './deployment.entities.js';
+import { addToHistory } from '../history/history.entity.js';
+import type { Deployment } from '../names.js';
+import { CurrentDeploymentEntity, DeploymentEntity, ReservationEntity } from './deployment.entities.js';
 
 @Injectable()
 export class DeploymentsRepository {
   constructor(private readonly database: Database) {}
 
   /** The current row is written first: its lock puts the history in the same order. */
-  async record({ appName, appVersion, environment }: CurrentDeploymentEntity): Promise<void> {
+  async record({ appName, appVersion, environment }: Deployment, username: string): Promise<void> {
     await this.database.transaction(async (manager) => {
       await manager.upsert(CurrentDeploymentEntity, { appName, appVersion, environment }, ['environment', 'appName']);
       await manager.insert(DeploymentEntity, { appName, appVersion, environment });
+      await manager.delete(ReservationEntity, { appName, environment });
+      await addToHistory(manager, 'DEPLOYED', { appName, appVersion, environment }, username);
     });
   }
 
-  async undeploy(deployment: Omit<CurrentDeploymentEntity, 'appVersion'>): Promise<void> {
-    await this.database.write((manager) => manager.delete(CurrentDeploymentEntity, deployment));
+  async undeploy(app: Omit<Deployment, 'appVersion'>, username: string): Promise<void> {
+    await this.database.transaction(async (manager) => {
+      const ended = await manager.findOne(CurrentDeploymentEntity, { where: app, lock: { mode: 'pessimistic_write' } });
+      if (!ended) return;
+      await manager.delete(CurrentDeploymentEntity, app);
+      await addToHistory(manager, 'UNDEPLOYED', ended, username);
+    });
   }
 
   async latest(count: number): Promise<Omit<DeploymentEntity, 'id'>[]> {

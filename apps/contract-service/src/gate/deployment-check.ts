@@ -1,102 +1,69 @@
-import { z } from 'zod';
-import {
-  areCounterparts,
-  Comparisons,
-  interaction,
-  interactionOf,
-  type ContractWithSchema,
-  type Interaction,
-} from './interaction.js';
-import type { Landscape } from './landscape.repository.js';
+import { conflictsIn, pairingsOf, tellConflict, tellSome } from './conflicts.js';
+import { interactionOf, isIncomplete, namesOf, type Comparisons, type ContractWithSchema } from './interaction.js';
+import { isSameVersion, type Applicant, type Situation } from './situation.js';
+import type { Verdict } from './verdict.js';
+import { warningsOf } from './warnings.js';
 
-const MAX_TOLD = 10;
-
-export const incompatibility = z.object({ incompatibilityType: z.string(), message: z.string(), location: z.string() });
-
-export const verdict = z.object({
-  compatible: z.boolean(),
-  message: z.string(),
-  interactions: z.array(interaction).describe('The deployed counterparts.'),
-  incompatibilities: z.array(
-    z.object({ source: interaction, target: interaction, schemaIncompatibilities: z.array(incompatibility) }),
-  ),
-});
-export type Verdict = z.output<typeof verdict>;
-
-interface Question {
-  appName: string;
-  appVersion: string;
-  environment: string;
-  own?: ContractWithSchema[];
-  appHasUploads: boolean;
-  landscape: Landscape<ContractWithSchema>;
+export interface Rules {
+  /** Whether a warning makes the answer a no. */
+  strict: boolean;
+  comparisons: Comparisons;
 }
 
-/** Whether a version can be deployed beside what runs in an environment. */
-export function checkDeployment({
-  appName,
-  appVersion,
-  environment,
-  own,
-  appHasUploads,
-  landscape,
-}: Question): Verdict {
-  const app = `${appName} ${appVersion}`;
-  const plainly = (compatible: boolean, message: string): Verdict => ({
-    compatible,
-    message,
-    interactions: [],
-    incompatibilities: [],
-  });
-  if (!own && appHasUploads)
-    return plainly(false, `${app} has no upload, though other versions do, so its contracts are unknown.`);
-  if (!own) return plainly(true, `${appName} has never uploaded contracts, so there is nothing to compare.`);
-  if (own.length === 0) return plainly(true, `${app} has no contracts: its upload is empty.`);
-
-  const comparisons = new Comparisons();
-  const pairs = own.flatMap((source) =>
-    landscape.contracts.filter((target) => areCounterparts(source, target)).map((target) => ({ source, target })),
-  );
+/** Whether a version can be deployed beside what runs in an environment, and what is about to. */
+export function checkDeployment(
+  applicant: Applicant<ContractWithSchema>,
+  situation: Situation<ContractWithSchema>,
+  { strict, comparisons }: Rules,
+): Verdict {
+  const { own = [] } = applicant;
+  const deployed = situation.contracts.filter(({ standing, presumed }) => standing === 'deployed' && !presumed);
+  const reserved = situation.contracts.filter(({ standing, presumed }) => standing === 'reserved' && !presumed);
+  const coming = reserved.filter((one) => ![applicant, ...deployed].some((other) => isSameVersion(one, other)));
+  const pairings = pairingsOf(own, [...deployed, ...coming]);
   // Once it runs, the version also reads what it writes itself.
-  const ownPairs = own.flatMap((source) =>
-    own
-      .filter((target) => source.role === 'CONSUMER' && areCounterparts(source, target))
-      .map((target) => ({ source, target })),
-  );
-  const incompatibilities = [...pairs, ...ownPairs]
-    .map(({ source, target }) => ({
-      source: interactionOf(source),
-      target: interactionOf(target),
-      schemaIncompatibilities: comparisons.against(source, target.schema),
-    }))
-    .filter(({ schemaIncompatibilities }) => schemaIncompatibilities.length > 0);
-  const interactions = [...new Set(pairs.map(({ target }) => target))].map(interactionOf);
-  const unknown = landscape.presumed.filter((presumed) => own.some((contract) => areCounterparts(contract, presumed)));
+  const ownPairings = pairingsOf(own, own).filter(({ source }) => source.role === 'CONSUMER');
+  const incompatibilities = conflictsIn([...pairings, ...ownPairings], comparisons);
+  const interactions = [...new Set(pairings.map(({ target }) => target))].map(interactionOf);
+  const warnings = warningsOf({ applicant, situation, pairings: [...pairings, ...ownPairings], comparisons });
 
+  const unknown = whyUnknown(applicant);
+  const fits = !unknown && incompatibilities.length === 0;
+  const isHeldBack = fits && strict && warnings.length > 0;
+  const inTheWay = coming.filter((one) => incompatibilities.some(({ target }) => isSameVersion(one, target)));
   const sentences = [
-    summaryOf(app, environment, interactions.length, incompatibilities.length),
-    ...new Set(incompatibilities.slice(0, MAX_TOLD).map(tell)),
+    unknown ?? summaryOf(applicant, situation.environment, interactions.length, fits),
+    tellSome(incompatibilities.map(tellConflict)),
+    inTheWay.length > 0 && `Reserved, and not yet deployed: ${namesOf(inTheWay)}.`,
+    warnings.find(({ code }) => code === 'UNKNOWN_COUNTERPART')?.message,
+    isHeldBack && `The check is strict, and has warnings: ${warnings.map(({ code }) => code).join(', ')}.`,
   ];
-  if (incompatibilities.length > MAX_TOLD) sentences.push(`There are ${incompatibilities.length - MAX_TOLD} more.`);
-  if (unknown.length > 0) sentences.push(`Not compared, because their contracts are unknown: ${namesOf(unknown)}.`);
-  return { compatible: incompatibilities.length === 0, message: sentences.join(' '), interactions, incompatibilities };
+  const message = sentences.filter(Boolean).join(' ');
+  return { compatible: fits && !isHeldBack, message, interactions, incompatibilities, warnings };
 }
 
-export function namesOf(contracts: Interaction[]): string {
-  return [...new Set(contracts.map(({ appName, appVersion }) => `${appName} ${appVersion}`))].join(', ');
+function whyUnknown({ appName, appVersion, own, appHasUploads, twin }: Applicant): string | undefined {
+  const app = `${appName} ${appVersion}`;
+  if (twin)
+    return `${appName} has never uploaded contracts, but ${twin} has. Letter case counts in the name of an app.`;
+  if (!own && appHasUploads)
+    return `${app} has no upload, though other versions do, so its contracts are unknown. If it uses no messages, upload an empty list.`;
+  const incomplete = own?.find(isIncomplete);
+  if (!incomplete) return undefined;
+  return `The contracts of ${app} are unknown: the key of ${incomplete.messageType} was not stored, and cannot be read from commit ${incomplete.resolvedCommit}. Upload them again.`;
 }
 
-function summaryOf(app: string, environment: string, counterparts: number, conflicts: number): string {
-  if (conflicts > 0) return `${app} is not compatible with ${environment}.`;
+function summaryOf(
+  { appName, appVersion, own }: Applicant,
+  place: string,
+  counterparts: number,
+  fits: boolean,
+): string {
+  const app = `${appName} ${appVersion}`;
+  if (!own) return `${appName} has never uploaded contracts, so there is nothing to compare.`;
+  if (own.length === 0) return `${app} has no contracts: its upload is empty.`;
+  if (!fits) return `${app} is not compatible with ${place}.`;
   return counterparts === 0
-    ? `${app} has no counterparts in ${environment}.`
-    : `${app} is compatible with its counterparts in ${environment}.`;
-}
-
-function tell({ source, target, schemaIncompatibilities }: Verdict['incompatibilities'][number]): string {
-  const [reader, writer] = source.role === 'CONSUMER' ? [source, target] : [target, source];
-  const fields = [...new Set(schemaIncompatibilities.map(({ location }) => location))].slice(0, MAX_TOLD).join(', ');
-  const side = ({ appName, appVersion, messageTypeVersion }: Interaction): string =>
-    `${appName} ${appVersion} (on ${messageTypeVersion})`;
-  return `${side(reader)} cannot read the ${source.messageType} that ${side(writer)} writes to ${source.topic}, at ${fields}.`;
+    ? `${app} has no counterparts in ${place}.`
+    : `${app} is compatible with its counterparts in ${place}.`;
 }

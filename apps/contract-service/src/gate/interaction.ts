@@ -1,5 +1,7 @@
 import { findIncompatibilities, type Incompatibility, type Schema } from '@waypost/avro';
+import { compareMessages, type MessageSchema, type PartIncompatibility } from '@waypost/registry';
 import { z } from 'zod';
+import type { SchemaReference } from '../contracts/stored-schemas.js';
 import type { Role } from '../names.js';
 
 export const interaction = z.object({
@@ -12,15 +14,26 @@ export const interaction = z.object({
 });
 export type Interaction = z.output<typeof interaction>;
 
-export interface Contract extends Interaction {
+export interface Contract extends Interaction, SchemaReference {
   typeKey: string;
-  registryUrl: string;
   branch: string | null;
-  schemaHash: string;
 }
 
 export interface ContractWithSchema extends Contract {
-  schema: Schema;
+  schema: MessageSchema;
+}
+
+/** Its key may differ from what it is compared with, so it counts as unknown. */
+export function isIncomplete({ valueHash }: Contract): boolean {
+  return valueHash === null;
+}
+
+export function placeOf({ part, location }: Pick<PartIncompatibility, 'part' | 'location'>): string {
+  return part === 'key' ? `the key's ${location}` : location;
+}
+
+export function namesOf(apps: Pick<Interaction, 'appName' | 'appVersion'>[]): string {
+  return [...new Set(apps.map(({ appName, appVersion }) => `${appName} ${appVersion}`))].join(', ');
 }
 
 export function interactionOf({
@@ -44,11 +57,15 @@ export class Comparisons {
   private readonly byReader = new Map<Schema, Map<Schema, Incompatibility[]>>();
 
   /** What goes wrong between a contract and a counterpart that has `schema`. */
-  against(contract: { role: Role; schema: Schema }, schema: Schema): Incompatibility[] {
+  against(contract: { role: Role; schema: MessageSchema }, schema: MessageSchema): PartIncompatibility[] {
     const [reader, writer] = contract.role === 'CONSUMER' ? [contract.schema, schema] : [schema, contract.schema];
+    return compareMessages(reader, writer, this.compare);
+  }
+
+  private readonly compare = (reader: Schema, writer: Schema): Incompatibility[] => {
     const byWriter = this.byReader.get(reader) ?? new Map<Schema, Incompatibility[]>();
     const found = byWriter.get(writer) ?? findIncompatibilities(reader, writer);
     this.byReader.set(reader, byWriter.set(writer, found));
     return found;
-  }
+  };
 }

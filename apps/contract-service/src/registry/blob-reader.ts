@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Blobs, TreeFile } from '@waypost/registry';
 import { LRUCache } from 'lru-cache';
-import type { Mirror, TreeFile } from './mirror.js';
+import type { Mirror } from './mirror.js';
 
 const BATCH_BYTES = 32_000_000;
 
@@ -8,7 +9,7 @@ const BATCH_BYTES = 32_000_000;
 const contents = new LRUCache<string, Buffer>({ maxSize: 32_000_000, sizeCalculation: ({ length }) => length + 200 });
 
 /** Reads the blobs that are wanted at the same moment with one git process. */
-export class BlobReader {
+export class BlobReader implements Blobs {
   private batch?: { blobs: string[]; bytes: number; read: Promise<Buffer[]> };
 
   constructor(private readonly mirror: Mirror) {}

@@ -3,25 +3,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Problem } from '@waypost/problems';
+import { blobsIn, treeIn, type Tree } from '@waypost/registry';
 import { log } from '@waypost/service';
 import { git, GitFailed } from './git.js';
-import { registryUnavailable } from './registry-faults.js';
+import { registryUnavailable } from './registry-unavailable.js';
 import type { Remote } from './remote.js';
-
-export interface TreeFile {
-  blob: string;
-  size: number;
-}
-
-/** What lies under `descriptor/`. */
-export interface Tree {
-  files: Map<string, TreeFile>;
-  /** The paths of symbolic links and submodules. */
-  links: Set<string>;
-}
-
-const REGULAR_FILE = /^100\d{3} blob ([\da-f]+) +(\d+)\t(.+)$/s;
-const LINK = /^1[26]0000 [^\t]+\t(.+)$/s;
 
 /** A bare copy of a registry. It is only a cache: when it is damaged or has been evicted, it is made again. */
 export class Mirror {
@@ -46,27 +32,19 @@ export class Mirror {
   readTree(commit: string): Promise<Tree> {
     return this.withRepair(async () => {
       await this.fetchedCommit(commit);
-      const entries = String(await this.git(['ls-tree', '-r', '-l', '-z', commit, '--', 'descriptor'])).split('\0');
+      const entries = String(await this.git(['ls-tree', '-r', '-l', '-z', commit])).split('\0');
       if (entries.some((entry) => /^[^\t]* BAD\t/.test(entry))) throw new GitFailed('A blob is missing.');
-      const files = entries.map((entry) => REGULAR_FILE.exec(entry)).filter((match) => match !== null);
-      return {
-        files: new Map(files.map(([, blob = '', size, path = '']) => [path, { blob, size: Number(size) }])),
-        links: new Set(entries.flatMap((entry) => LINK.exec(entry)?.[1] ?? [])),
-      };
+      return treeIn(entries);
     });
   }
 
+  /** No blob may be named twice. */
   readBlobs(blobs: string[]): Promise<Buffer[]> {
     return this.withRepair(async () => {
-      const output = await this.git(['cat-file', '--batch'], `${blobs.join('\n')}\n`);
-      let offset = 0;
-      return blobs.map((blob) => {
-        const start = output.indexOf('\n', offset) + 1;
-        const size = Number(output.toString('latin1', offset, start).split(' ')[2]);
-        const content = Buffer.from(output.subarray(start, start + size));
-        offset = start + size + 1;
+      const contents = blobsIn(await this.git(['cat-file', '--batch'], `${blobs.join('\n')}\n`), blobs);
+      return [...contents].map(([blob, content]) => {
         // git does not check this when it reads, and a verdict must never rest on damaged content.
-        if (createHash('sha1').update(`blob ${size}\0`).update(content).digest('hex') !== blob)
+        if (createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex') !== blob)
           throw new GitFailed(`The blob ${blob} is damaged.`);
         return content;
       });

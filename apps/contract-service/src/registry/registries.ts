@@ -1,14 +1,12 @@
 import { resolve } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
+import { readImportFolders, RegistryCommit, RegistryFault, type ReadingRules } from '@waypost/registry';
 import { log, SETTINGS } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
 import type { Settings } from '../settings.js';
 import { BlobReader } from './blob-reader.js';
-import { readImportFolders } from './import-folders.js';
 import { evictMirrors } from './mirror-eviction.js';
 import { Mirror } from './mirror.js';
-import { RegistryCommit, type ReadingRules } from './registry-commit.js';
-import { RegistryFault } from './registry-faults.js';
 import { RegistryUrl } from './registry-url.js';
 import { Remote } from './remote.js';
 
@@ -36,7 +34,8 @@ export class Registries {
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {
     const { importPaths, maxFileBytes } = settings.messagecontract.registry;
-    this.rules = { maxFileBytes, maxDepth: settings.limits.maxNesting, importFolders: readImportFolders(importPaths) };
+    const importFolders = readImportFolders(importPaths, (at) => `svc.messagecontract.registry.import-paths[${at}]`);
+    this.rules = { maxFileBytes, maxDepth: settings.limits.maxNesting, importFolders };
   }
 
   /** What the sources' branch points to now, or nothing unless they all name one registry and one branch. */
@@ -57,6 +56,12 @@ export class Registries {
       'REVISION_NOT_FOUND',
       `The registry has no ${branch === undefined ? 'default branch' : `branch ${branch}`}.`,
     );
+  }
+
+  async atBranch(source: Source): Promise<RegistryCommit> {
+    const commit = await this.atCommonBranch([source]);
+    if (!commit) throw new Error('A single source cannot be ambiguous.');
+    return commit;
   }
 
   async atCommit(registryUrl: string, hash: string): Promise<RegistryCommit> {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { RegistryCredentials, RegistrySettings } from '../settings.js';
 import { git, type GitOptions } from './git.js';
-import { registryUnavailable } from './registry-faults.js';
+import { registryUnavailable } from './registry-unavailable.js';
 import type { RegistryUrl } from './registry-url.js';
 import { SharedRun } from './shared-run.js';
 

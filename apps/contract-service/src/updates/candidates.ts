@@ -1,15 +1,14 @@
-import { rolloutOf, type Incompatibility, type Rollout, type Schema } from '@waypost/avro';
+import { rolloutOf, type Rollout } from '@waypost/avro';
+import { RegistryFault, type MessageSchema, type PartIncompatibility, type ReadVersion } from '@waypost/registry';
 import { Comparisons, type ContractWithSchema } from '../gate/interaction.js';
 import type { Role } from '../names.js';
-import type { ReadVersion } from '../registry/registry-commit.js';
-import { RegistryFault } from '../registry/registry-faults.js';
 
 export interface Candidate {
   version: string;
   safe: boolean;
   rollout: Rollout;
   /** The counterparts that it does not fit. */
-  conflicts: { contract: ContractWithSchema; incompatibilities: Incompatibility[] }[];
+  conflicts: { contract: ContractWithSchema; incompatibilities: PartIncompatibility[] }[];
   /** Why its schema cannot be read. */
   problem?: string;
 }
@@ -19,9 +18,11 @@ export function judgeAgainst(
   counterparts: ContractWithSchema[],
   deployed: ContractWithSchema[],
 ): (read: ReadVersion) => Candidate {
-  const schemasOf = (role: Role): Schema[] => [
-    ...new Set(deployed.filter((contract) => contract.role === role).map(({ schema }) => schema)),
-  ];
+  const schemasOf = (role: Role): MessageSchema[] => {
+    const contracts = deployed.filter((contract) => contract.role === role);
+    const identityOf = (one: ContractWithSchema): string => `${one.valueHash ?? one.schemaHash} ${one.keyHash ?? ''}`;
+    return [...new Map(contracts.map((contract) => [identityOf(contract), contract.schema])).values()];
+  };
   const deployedSchemas = { PRODUCER: schemasOf('PRODUCER'), CONSUMER: schemasOf('CONSUMER') };
 
   return ({ version, schema: candidate }) => {

@@ -1,7 +1,6 @@
-import { namesOf } from '../gate/deployment-check.js';
-import { areCounterparts, type Contract } from '../gate/interaction.js';
+import type { FaultReason } from '@waypost/registry';
+import { areCounterparts, isIncomplete, namesOf, type Contract } from '../gate/interaction.js';
 import type { Landscape } from '../gate/landscape.repository.js';
-import type { FaultReason } from '../registry/registry-faults.js';
 
 export type Reason =
   | FaultReason
@@ -29,6 +28,11 @@ export function counterpartsIn<Known extends Contract>(
   const unknown = presumed.filter((contract) => compared(contract) || contract.appName === appName);
   if (unknown.length > 0) {
     return { reason: 'UNKNOWN_CONTRACTS', detail: `Deployed without an upload of contracts: ${namesOf(unknown)}.` };
+  }
+  const incomplete = contracts.filter((contract) => isIncomplete(contract) && compared(contract));
+  if (incomplete.length > 0) {
+    const detail = `Stored without their key, which cannot be read from their commit: ${namesOf(incomplete)}.`;
+    return { reason: 'UNKNOWN_CONTRACTS', detail };
   }
   if (contracts.length === 0) {
     return {

@@ -1,7 +1,7 @@
 import { ROLLOUTS } from '@waypost/avro';
 import { z } from 'zod';
-import { incompatibility } from '../gate/deployment-check.js';
 import { interaction } from '../gate/interaction.js';
+import { incompatibility } from '../gate/verdict.js';
 import type { Candidate } from './candidates.js';
 import type { Evaluation } from './updates.service.js';
 

@@ -1,7 +1,7 @@
 import { RequestShape, type InputOf } from '@waypost/http';
+import { isSemanticVersion } from '@waypost/registry';
 import { z } from 'zod';
 import { environment, name } from '../names.js';
-import { isSemanticVersion } from '../registry/descriptor.js';
 import type { UpdateQuery } from './updates.service.js';
 
 export const updateRequest = new RequestShape({
@@ -12,10 +12,10 @@ export const updateRequest = new RequestShape({
       .describe('The coordinate of the message type, as `<group>:<artifact>`.'),
   },
   query: {
-    // A `+` that was not percent-encoded arrives as a space.
+    // A `+` that was not percent-encoded arrives as a space. A snapshot has its branch's name, which may hold a `_`.
     currentValue: z
       .string()
-      .overwrite((version) => version.replace(/(?<=\S) (?=\S)/, '+'))
+      .overwrite((version) => version.replace(/(?<=\S) (?=\S)/, '+').replace(/(?<=[-+].*)_/g, '-'))
       .refine(isSemanticVersion, 'must be a semantic version')
       .describe('The version in use.'),
     appName: name

@@ -1,12 +1,14 @@
-import { Controller, Get, Header, Req } from '@nestjs/common';
+import { Controller, Get, Header, Inject, Req } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { RequireAccess } from '@waypost/auth';
 import { Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
-import { requestIdOf } from '@waypost/service';
+import { requestIdOf, SETTINGS } from '@waypost/service';
 import type { Request } from 'express';
 import { z } from 'zod';
+import { refuseUnlistedEnvironment } from '../environments.js';
 import { ApiProblems } from '../problems.js';
+import type { Settings } from '../settings.js';
 import { explain, explanation } from './explanation.js';
 import { summarise } from './summary.js';
 import { queryOf, updateRequest, type UpdateInput } from './update.requests.js';
@@ -18,7 +20,10 @@ const releaseList = z.object({ releases: z.array(z.object({ version: z.string() 
 @RequireAccess('read')
 @ApiTags('Dependency updates')
 export class UpdatesController {
-  constructor(private readonly updates: UpdatesService) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly updates: UpdatesService,
+  ) {}
 
   @Get(':packageName')
   @Header('content-type', 'application/json')
@@ -40,6 +45,7 @@ export class UpdatesController {
   }
 
   private async evaluate(input: UpdateInput, request: Request): Promise<Evaluation> {
+    refuseUnlistedEnvironment(this.settings, input.environment);
     const evaluation = await this.updates.evaluate(queryOf(input));
     summarise(input, evaluation, requestIdOf(request.res));
     return evaluation;

@@ -5,11 +5,13 @@ import { RegistryModule } from '../registry/registry.module.js';
 import { PresetsController } from './presets.controller.js';
 import { UpdatesController } from './updates.controller.js';
 import { UpdatesService } from './updates.service.js';
+import { VersionStatusController } from './version-status.controller.js';
+import { VersionStatusService } from './version-status.service.js';
 
 @Module({
   imports: [ContractsModule, GateModule, RegistryModule],
-  controllers: [UpdatesController, PresetsController],
-  providers: [UpdatesService],
+  controllers: [UpdatesController, PresetsController, VersionStatusController],
+  providers: [UpdatesService, VersionStatusService],
   exports: [UpdatesService],
 })
 export class UpdatesModule {}

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { orderedVersions, RegistryFault, typeKeyOf } from '@waypost/registry';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
+import type { Contract } from '../gate/interaction.js';
 import { LandscapeRepository, type Landscape } from '../gate/landscape.repository.js';
-import { orderedVersions } from '../registry/descriptor.js';
 import { Registries } from '../registry/registries.js';
-import { RegistryFault } from '../registry/registry-faults.js';
-import { typeKeyOf } from '../registry/type-key.js';
 import { judgeAgainst, type Candidate } from './candidates.js';
 import { ambiguousSource, counterpartsIn, type FailClosed } from './counterparts.js';
 
@@ -47,13 +46,20 @@ export class UpdatesService {
     query: UpdateQuery,
     { contracts, presumed }: Landscape,
   ): Promise<FailClosed | { commit: string; candidates: Candidate[] }> {
-    const deployed = await this.schemas.attachTo(contracts);
-    const counterparts = counterpartsIn({ contracts: deployed, presumed }, query.appName);
-    if ('reason' in counterparts) return counterparts;
-    const commit = await this.registries.atCommonBranch(deployed);
-    if (!commit) return ambiguousSource(deployed);
+    const known = await this.schemas.attachTo(contracts);
+    // Most noes need no registry. Types that are spelt differently can be told apart only with it.
+    const spellings = new Set([...known, ...presumed].map(({ messageType }) => messageType));
+    const early = counterpartsIn({ contracts: known, presumed }, query.appName);
+    if ('reason' in early && (spellings.size < 2 || known.length === 0)) return early;
+    const commit = await this.registries.atCommonBranch(known);
+    if (!commit) return ambiguousSource(known);
 
     const descriptor = await commit.descriptor(query.messageType, query.system);
+    const namesakes = await commit.namesakesOf(descriptor);
+    const isMeant = ({ messageType }: Contract): boolean => !namesakes.includes(messageType);
+    const deployed = known.filter(isMeant);
+    const counterparts = counterpartsIn({ contracts: deployed, presumed: presumed.filter(isMeant) }, query.appName);
+    if ('reason' in counterparts) return counterparts;
     const newer = orderedVersions(descriptor).filter(({ version }) => semver.gt(version, query.currentValue));
     const judge = judgeAgainst(counterparts, deployed);
     const candidates = [];

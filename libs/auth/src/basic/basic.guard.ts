@@ -1,30 +1,45 @@
-import { applyDecorators } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { AuthGuard } from '@nestjs/passport';
 import { ApiBasicAuth } from '@nestjs/swagger';
 import { commonProblem } from '@waypost/problems';
 import { GuardedBy } from '@waypost/service';
-import { ACCESS_LEVELS, type Access } from './users.js';
+import { ACCESS_LEVELS, mayUploadFor, type Access, type Account } from './users.js';
+
+interface BasicRequest {
+  user: Account;
+  params: { appName?: string };
+}
+
+const requestOf = (context: ExecutionContext): BasicRequest => context.switchToHttp().getRequest<BasicRequest>();
 
 class BasicGuard extends AuthGuard('basic') {
   constructor(private readonly needed: Access) {
     super();
   }
 
-  override handleRequest<User>(error: unknown, access: User): User {
-    if (error instanceof Error) throw error;
-    const level = ACCESS_LEVELS.findIndex((known) => known === access);
-    if (level < 0) {
-      const headers = { 'www-authenticate': 'Basic realm="Waypost", charset="UTF-8"' };
-      throw commonProblem('UNAUTHORIZED', "Header authorization must hold a known user's basic credentials.", {
-        headers,
-      });
-    }
-    if (level < ACCESS_LEVELS.indexOf(this.needed))
+  override async canActivate(context: ExecutionContext): Promise<boolean> {
+    await super.canActivate(context);
+    const { user, params } = requestOf(context);
+    if (ACCESS_LEVELS.indexOf(user.access) < ACCESS_LEVELS.indexOf(this.needed))
       throw commonProblem('FORBIDDEN', `This needs a user who may ${this.needed}.`);
-    return access;
+    if (this.needed === 'upload' && !mayUploadFor(user, params.appName?.trim() ?? ''))
+      throw commonProblem('FORBIDDEN', `This user may upload only for these apps: ${user.apps?.join(', ') ?? ''}.`);
+    return true;
+  }
+
+  override handleRequest<User>(error: unknown, account: User | false): User {
+    if (error instanceof Error) throw error;
+    if (account) return account;
+    const headers = { 'www-authenticate': 'Basic realm="Waypost", charset="UTF-8"' };
+    throw commonProblem('UNAUTHORIZED', "Header authorization must hold a known user's basic credentials.", {
+      headers,
+    });
   }
 }
 
+/** A route that needs `upload` names its app in the path parameter `appName`. */
 export function RequireAccess(access: Access): MethodDecorator & ClassDecorator {
   return applyDecorators(GuardedBy(new BasicGuard(access)), ApiBasicAuth());
 }
+
+export const Username = createParamDecorator((_: unknown, context) => requestOf(context).user.username);

@@ -12,19 +12,31 @@ const password = text()
   })
   .refine((given) => /^[^:]/.test(plainOf(given)), 'must not be empty or start with a colon');
 
-const users = z.array(z.object({ username: text().regex(/^[^:]+$/, 'must not hold a colon'), password })).default([]);
+const user = z.object({ username: text().regex(/^[^:]+$/, 'must not hold a colon'), password });
+const users = z.array(user).default([]);
+const uploaders = z.array(user.extend({ apps: z.array(text().trim()).optional() })).default([]);
 
-export const userSettings = section({ readUsers: users, uploadContractUsers: users, writeUsers: users });
+export const userSettings = section({ readUsers: users, uploadContractUsers: uploaders, writeUsers: users });
 export type UserSettings = z.output<typeof userSettings>;
 
 /** Each includes those before it. */
 export const ACCESS_LEVELS = ['read', 'upload', 'write'] as const;
 export type Access = (typeof ACCESS_LEVELS)[number];
 
-interface User {
+export interface Account {
   username: string;
-  password: string;
   access: Access;
+  /** The apps for which it may upload, where `*` stands for any text. Without the list, it is all of them. */
+  apps?: string[];
+}
+
+export function mayUploadFor({ apps }: Account, appName: string): boolean {
+  const literal = (part: string): string => part.replace(/[^\w]/g, '\\$&');
+  return apps?.some((app) => new RegExp(`^${app.split('*').map(literal).join('.*')}$`, 's').test(appName)) ?? true;
+}
+
+interface User extends Account {
+  password: string;
   /** A keyed digest of the password that last matched the hash, which spares bcrypt on every later request. */
   matched?: Buffer;
 }
@@ -43,10 +55,12 @@ export class Users {
     ];
   }
 
-  /** The most that these credentials allow. */
-  async accessOf(username: string, password: string): Promise<Access | undefined> {
+  /** Of the accounts that have these credentials, the one that may do most. */
+  async accountOf(username: string, password: string): Promise<Account | undefined> {
     const named = this.users.filter((user) => equalInConstantTime(user.username, username));
-    for (const user of named) if (await this.matches(user, password)) return user.access;
+    for (const user of named) {
+      if (await this.matches(user, password)) return { username, access: user.access, apps: user.apps };
+    }
     // An unknown name takes as long to refuse as a wrong password.
     const decoy = this.users.find((user) => BCRYPT.test(user.password)) ?? this.users[0];
     if (named.length === 0 && decoy) await this.matches({ ...decoy, matched: undefined }, password);

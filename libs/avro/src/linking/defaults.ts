@@ -1,5 +1,6 @@
 import type { DefaultFault, Field } from '../schema.js';
 import type { Value } from '../syntax/syntax-tree.js';
+import { valueText } from '../syntax/values.js';
 import { DefaultMatcher, type Need } from './default-matcher.js';
 
 export type OpenField = { -readonly [Key in keyof Field]: Field[Key] };
@@ -16,6 +17,7 @@ export function judgeDefaults(defaults: ReadonlyMap<OpenField, Value>): void {
     const fault = complete.has(field) ? ownFaultOf(field, value) : faultAmong(needs.get(field));
     if (fault) field.defaultFault = fault;
     else field.hasDefault = true;
+    field.defaultText = valueText(value);
     if (matcher.withRecordInDefault.has(field)) field.hasRecordInDefault = true;
   }
 }

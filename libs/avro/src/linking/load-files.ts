@@ -35,6 +35,7 @@ export async function loadFiles(
       current.importedPaths.add(statement.path);
       const file = await resolve(statement.path, current.file);
       if (!file) fail(statement.at, `cannot find the import ${quote(statement.path)}`);
+      if (typeof file === 'string') fail(statement.at, file);
       if (loadedPaths.has(file.path)) continue;
       if (loadedPaths.add(file.path).size > limits.maxFiles) {
         fail(statement.at, `this import exceeds the limit of ${limits.maxFiles} files`);

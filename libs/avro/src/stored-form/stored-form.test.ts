@@ -29,7 +29,7 @@ const FORMAT_1 =
 test('format 1 is written and read as it always was', async () => {
   const order = await idlRecord(EXAMPLE, 'Order');
   expect(serializeSchema(order)).toBe(FORMAT_1);
-  expect(deserializeSchema(FORMAT_1)).toEqual(order);
+  expect(serializeSchema(deserializeSchema(FORMAT_1))).toBe(FORMAT_1);
 });
 
 test('a round trip keeps the text and every verdict', async () => {
@@ -72,7 +72,9 @@ test.each([
 
 test('what is known of a default takes format 2, and is left out of format 1', async () => {
   const record = await idlRecord('record R { union { E, null } e = null; T t = {}; } enum E { A } record T {}');
-  expect(deserializeSchema(serializeSchema(record))).toEqual(record);
+  expect(deserializeSchema(serializeSchema(record))).toMatchObject({
+    fields: [{ defaultFault: 'other branch' }, { hasRecordInDefault: true }],
+  });
   expect(JSON.parse(serializeSchema(record)).format).toBe(2);
   expect(JSON.parse(serializeSchema(record, 1))).toMatchObject({ format: 1 });
   expect(serializeSchema(record, 1)).not.toMatch(/defaultFault|hasRecordInDefault/);

@@ -1,13 +1,22 @@
 import { Option, type Command } from 'commander';
-import { Client, withConnection, type ConnectionOptions } from '../http/client.js';
+import { Client, wholeNumber, withConnection, type ConnectionOptions } from '../http/client.js';
 import { BASIC_HELP, basicCredentials } from '../http/credentials.js';
 import { check, REQUIREMENTS } from './check.js';
 import { explain, type ExplainOptions } from './explain.js';
-import { canIDeploy, recordDeployment, uploadContracts } from './pipeline.js';
+import { history, whoUses, type HistoryOptions, type UseOptions } from './lookups.js';
+import {
+  cancelReservation,
+  canIDeploy,
+  planRelease,
+  recordDeployment,
+  recordUndeployment,
+  uploadContracts,
+  type GateOptions,
+} from './pipeline.js';
 
-const clientFor = (options: ConnectionOptions): Client => new Client(options, basicCredentials());
+export const clientFor = (options: ConnectionOptions): Client => new Client(options, basicCredentials());
 
-function remote(parent: Command, signature: string, description: string): Command {
+export function remote(parent: Command, signature: string, description: string): Command {
   return withConnection(
     parent.command(signature).description(description),
     'WAYPOST_CONTRACTS_URL',
@@ -28,22 +37,23 @@ export function addContractCommands(program: Command): void {
       return uploadContracts(clientFor(options), [app, version], file, options.transactionId);
     });
 
-  for (const parent of [program, contracts]) {
-    remote(
-      parent,
-      'can-i-deploy <app> <version> <environment>',
-      'ask whether a version fits what is deployed; exit code 1 is no',
-    ).action((app: string, version: string, environment: string, options: ConnectionOptions) =>
-      canIDeploy(clientFor(options), app, version, environment),
-    );
-    remote(
-      parent,
-      'record-deployment <app> <version> <environment>',
-      'record that a version now runs in an environment',
-    ).action((app: string, version: string, environment: string, options: ConnectionOptions) =>
-      recordDeployment(clientFor(options), app, version, environment),
-    );
-  }
+  for (const parent of [program, contracts]) addDeploymentCommands(parent);
+
+  remote(program, 'history', 'show who uploaded, reserved and deployed what, newest first')
+    .option('--app <name>', 'only this app')
+    .option('--environment <name>', 'only this environment')
+    .option('--limit <count>', 'how many entries to show', wholeNumber, 50)
+    .action((options: ConnectionOptions & HistoryOptions) => history(clientFor(options), options));
+
+  remote(program, 'who-uses <type>', 'list the deployed apps that read or write a message type')
+    .option('--environment <name>', 'where to look', 'PROD')
+    .option('--all-versions', 'list every uploaded version, deployed or not')
+    .option('--topic <name>', 'only on this topic')
+    .option('--role <role>', 'only consumer or only producer')
+    .action((type: string, options: ConnectionOptions & UseOptions & { allVersions?: boolean }) => {
+      const environment = options.allVersions ? undefined : options.environment;
+      return whoUses(clientFor(options), type, { ...options, environment });
+    });
 
   remote(
     program,
@@ -61,12 +71,60 @@ export function addContractCommands(program: Command): void {
     .command('check <old> <new>')
     .description('compare two Avro schema files in both directions, with no server; exit code 1 is no')
     .option('--type <name>', 'the record to compare, where the file does not make that clear')
-    .option('--import-path <folder>', 'a further folder of imports; may be repeated', (folder, earlier?: string[]) => [
-      ...(earlier ?? []),
-      folder,
-    ])
+    .addOption(importPathOption())
     .addOption(
       new Option('--require <directions>', 'what must hold for exit code 0').choices(REQUIREMENTS).default('both'),
     )
     .action(check);
+}
+
+export function importPathOption(): Option {
+  return new Option('--import-path <folder>', 'a folder of base types; may be repeated').argParser(
+    (folder, earlier: string[] = []) => [...earlier, folder],
+  );
+}
+
+function addDeploymentCommands(parent: Command): void {
+  type Options = ConnectionOptions & GateOptions;
+  const STRICT = 'let any warning make it a no';
+  remote(
+    parent,
+    'can-i-deploy <app> <version> <environment>',
+    'ask whether a version fits what is deployed; exit code 1 is no',
+  )
+    .option('--strict', STRICT)
+    .option('--reserve', 'on a yes, make other checks count this version until it is deployed, for up to 30 minutes')
+    .action((appName: string, appVersion: string, environment: string, options: Options) =>
+      canIDeploy(clientFor(options), { appName, appVersion, environment }, options),
+    );
+  remote(
+    parent,
+    'cancel-reservation <app> <version> <environment>',
+    'give up a reservation, as after a failed deployment',
+  ).action((appName: string, appVersion: string, environment: string, options: Options) =>
+    cancelReservation(clientFor(options), { appName, appVersion, environment }),
+  );
+  remote(
+    parent,
+    'plan <environment> <app@version...>',
+    'find an order in which to deploy several apps; exit code 1 is none',
+  )
+    .option('--strict', STRICT)
+    .action((environment: string, versions: string[], options: Options) =>
+      planRelease(clientFor(options), environment, versions, options),
+    );
+  remote(
+    parent,
+    'record-deployment <app> <version> <environment>',
+    'record that a version now runs in an environment',
+  ).action((appName: string, appVersion: string, environment: string, options: Options) =>
+    recordDeployment(clientFor(options), { appName, appVersion, environment }),
+  );
+  remote(
+    parent,
+    'record-undeployment <app> <environment>',
+    'record that an app no longer runs in an environment',
+  ).action((appName: string, environment: string, options: Options) =>
+    recordUndeployment(clientFor(options), appName, environment),
+  );
 }

@@ -14,7 +14,9 @@ const blocker = z.looseObject({
   role: z.string(),
   topic: z.string(),
   location: z.string(),
+  part: z.string().optional(),
   incompatibilityType: z.string(),
+  message: z.string(),
 });
 const candidate = z.looseObject({
   version: z.string(),
@@ -50,12 +52,18 @@ function describe({ reason, detail = '', candidates }: z.output<typeof explanati
   const rows = candidates.flatMap(({ version, safe, rollout, blockers, omittedBlockers }) => {
     const causes = blockers.map((by) => [
       `${by.appName} ${by.appVersion}, ${by.role.toLowerCase()} on ${by.topic}`,
-      by.location,
+      by.part === 'key' ? `${by.location} (key)` : by.location,
       by.incompatibilityType,
     ]);
     const [first = [], ...more] = omittedBlockers ? [...causes, [`and ${omittedBlockers} more`]] : causes;
     return [[version, safe ? 'yes' : 'no', rollout, ...first], ...more.map((cause) => ['', '', '', ...cause])];
   });
   const problems = candidates.flatMap(({ problem }) => (problem ? ['', problem] : []));
-  return [table([['VERSION', 'SAFE', 'ROLLOUT', 'BLOCKED BY', 'FIELD', 'CAUSE'], ...rows]), ...problems].join('\n');
+  const messages = new Set(candidates.flatMap(({ blockers }) => blockers.map(({ message }) => message)));
+  const details = messages.size > 0 ? ['', ...messages] : [];
+  return [
+    table([['VERSION', 'SAFE', 'ROLLOUT', 'BLOCKED BY', 'FIELD', 'CAUSE'], ...rows]),
+    ...details,
+    ...problems,
+  ].join('\n');
 }

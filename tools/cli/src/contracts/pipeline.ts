@@ -1,16 +1,32 @@
-import { readFileSync } from 'node:fs';
-import { decodeText } from '@waypost/settings';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { EXIT, usage } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import { output } from '../output.js';
+import { readContracts } from './contracts-file.js';
 
-const contractsFile = z.union([
-  z.array(z.unknown()),
-  z.object({ contracts: z.array(z.unknown()) }).transform(({ contracts }) => contracts),
+export interface Deployment {
+  appName: string;
+  appVersion: string;
+  environment: string;
+}
+
+export interface GateOptions {
+  strict?: boolean;
+  reserve?: boolean;
+}
+
+const JSON_BODY = { 'content-type': 'application/json' };
+
+const warnings = z.array(z.looseObject({ code: z.string(), message: z.string() }));
+const verdict = z.looseObject({ compatible: z.boolean(), message: z.string(), warnings: warnings.optional() });
+const plan = z.union([
+  z.looseObject({ order: z.array(z.object({ appName: z.string(), appVersion: z.string() })), warnings }),
+  z.looseObject({ order: z.undefined().optional(), message: z.string(), warnings }),
 ]);
-const verdict = z.looseObject({ compatible: z.boolean(), message: z.string() });
+
+const pathTo = ({ appName, appVersion, environment }: Deployment): string => pathOf(appName, appVersion, environment);
+const tell = (given: z.output<typeof warnings> = []): string[] =>
+  given.map(({ code, message }) => `Warning ${code}: ${message}`);
 
 export async function uploadContracts(
   client: Client,
@@ -19,11 +35,7 @@ export async function uploadContracts(
   transactionId?: string,
 ): Promise<void> {
   const contracts = readContracts(file);
-  const call = {
-    query: { transactionId },
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ contracts }),
-  };
+  const call = { query: { transactionId }, headers: JSON_BODY, body: JSON.stringify({ contracts }) };
   await client.put(`/api/contracts${pathOf(appName, appVersion)}`, call);
   output.result(
     { appName, appVersion, contracts: contracts.length },
@@ -31,50 +43,52 @@ export async function uploadContracts(
   );
 }
 
-export async function recordDeployment(
-  client: Client,
-  appName: string,
-  appVersion: string,
-  environment: string,
-): Promise<void> {
-  await client.put(`/api/deployments${pathOf(appName, appVersion, environment)}`, {});
-  output.result(
-    { appName, appVersion, environment },
-    `Recorded ${appName} ${appVersion} as deployed in ${environment.toUpperCase()}.`,
-  );
+export async function recordDeployment(client: Client, deployment: Deployment): Promise<void> {
+  const { appName, appVersion, environment } = deployment;
+  await client.put(`/api/deployments${pathTo(deployment)}`, {});
+  output.result(deployment, `Recorded ${appName} ${appVersion} as deployed in ${environment.toUpperCase()}.`);
 }
 
-export async function canIDeploy(
-  client: Client,
-  appName: string,
-  appVersion: string,
-  environment: string,
-): Promise<void> {
-  const answer = await client.get(
-    `/api/deployments/compatibility${pathOf(appName, appVersion, environment)}`,
-    { also: [412] },
-    verdict,
-  );
-  output.result(answer, `${answer.compatible ? 'Yes' : 'No'}. ${answer.message}`);
+export async function recordUndeployment(client: Client, appName: string, environment: string): Promise<void> {
+  await client.delete(`/api/deployments${pathOf(appName, environment)}`);
+  output.result({ appName, environment }, `${appName} does not count as deployed in ${environment.toUpperCase()}.`);
+}
+
+export async function cancelReservation(client: Client, deployment: Deployment): Promise<void> {
+  const { appName, appVersion, environment } = deployment;
+  await client.delete(`/api/deployments${pathTo(deployment)}/reservation`);
+  output.result(deployment, `${appName} ${appVersion} is not reserved in ${environment.toUpperCase()}.`);
+}
+
+export async function canIDeploy(client: Client, deployment: Deployment, options: GateOptions): Promise<void> {
+  const call = { query: { strict: options.strict ? 'true' : undefined }, also: [412] };
+  const answer = await (options.reserve
+    ? client.get(`/api/deployments${pathTo(deployment)}/reservation`, { ...call, method: 'PUT' }, verdict)
+    : client.get(`/api/deployments/compatibility${pathTo(deployment)}`, call, verdict));
+  if (options.strict && !answer.warnings) throw usage('The service is of a release that has no strict check.');
+  const reserved = options.reserve && answer.compatible ? ['It is reserved.'] : [];
+  const lines = [`${answer.compatible ? 'Yes' : 'No'}. ${answer.message}`, ...tell(answer.warnings), ...reserved];
+  output.result(answer, lines.join('\n'));
   if (!answer.compatible) process.exitCode = EXIT.no;
 }
 
-/** JSON or YAML. Values stay text, so that a commit hash of digits is not taken for a number. */
-function readContracts(file: string): unknown[] {
-  let content: unknown;
-  try {
-    content = parse(
-      decodeText(readFileSync(file === '-' ? 0 : file), { orWindows1252: file }).replace(/\r\n?/g, '\n'),
-      {
-        schema: 'failsafe',
-        customTags: ['null'],
-        merge: true,
-      },
-    );
-  } catch (error) {
-    throw usage(`${file} cannot be read: ${error instanceof Error ? error.message : ''}`);
-  }
-  const { data } = contractsFile.safeParse(content);
-  if (!data) throw usage(`${file} must hold a list of contracts, or an object with that list as "contracts".`);
-  return data;
+export async function planRelease(
+  client: Client,
+  environment: string,
+  versions: string[],
+  { strict }: GateOptions,
+): Promise<void> {
+  const apps = versions.map((given) => {
+    const [, appName, appVersion] = /^(.+)@([^@]+)$/.exec(given) ?? [];
+    if (!appName) throw usage(`${given} must have the form <app>@<version>.`);
+    return { appName, appVersion };
+  });
+  const query = { strict: strict ? 'true' : undefined };
+  const call = { method: 'POST', query, headers: JSON_BODY, body: JSON.stringify({ apps }), also: [412] };
+  const answer = await client.get(`/api/deployments/plans${pathOf(environment)}`, call, plan);
+  const steps = answer.order
+    ? answer.order.map(({ appName, appVersion }, index) => `${index + 1}. ${appName} ${appVersion}`)
+    : [answer.message];
+  output.result(answer, [...steps, ...tell(answer.warnings)].join('\n'));
+  if (!answer.order) process.exitCode = EXIT.no;
 }

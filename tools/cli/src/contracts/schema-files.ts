@@ -3,6 +3,9 @@ import { dirname, join } from 'node:path';
 import { chooseImport, type ImportResolver, type SchemaFile } from '@waypost/avro';
 import { usage } from '../failure.js';
 
+/** From a type's folder: the system's `_common`, `descriptor`, the folder itself, and the registry's `_common`. */
+const REGISTRY_FOLDERS = ['../../_common', '../../..', '.', '../../../_common'];
+
 export function fileAt(path: string): Promise<SchemaFile | undefined> {
   return readFile(path).then(
     (content) => ({ path, content }),
@@ -10,12 +13,12 @@ export function fileAt(path: string): Promise<SchemaFile | undefined> {
   );
 }
 
-/** Imports are looked for as in a registry: beside the file, in the two `_common` folders, then in the import paths. */
+/** Imports are looked for in the same places and order as in a registry. */
 export function importsOf(entry: string, importPaths: string[]): ImportResolver {
   const searched = async (wanted: string): Promise<SchemaFile | undefined> => {
     const places = [
-      ...['.', '../../_common', '../../../_common'].map((place) => [dirname(entry), join(place, wanted)] as const),
       ...importPaths.map((folder) => [folder, wanted] as const),
+      ...REGISTRY_FOLDERS.map((place) => [dirname(entry), join(place, wanted)] as const),
     ];
     for (const [folder, path] of places) {
       const file = await fileFrom(folder, path);
@@ -28,7 +31,7 @@ export function importsOf(entry: string, importPaths: string[]): ImportResolver 
       fileFrom(dirname(importer.path), wanted);
     const file = await chooseImport(name, { besideImporter, searched });
     if (typeof file === 'string') throw usage(`The import ${file}`);
-    return file;
+    return file ?? `cannot find the import ${JSON.stringify(name)}. Name the folder of base types with --import-path.`;
   };
 }
 

@@ -65,10 +65,19 @@ export class Client {
 
   /** Only the expected status says that something is stored: a login page in the way would answer 200. */
   put(path: string, call: Call, expected = 201): Promise<void> {
+    return this.change(path, { ...call, method: 'PUT' }, expected);
+  }
+
+  delete(path: string, expected = 200): Promise<void> {
+    return this.change(path, { method: 'DELETE' }, expected);
+  }
+
+  private change(path: string, call: Call, expected: number): Promise<void> {
     return this.retrying(async () => {
-      const { url, response } = await this.open(path, { ...call, method: 'PUT' });
+      const { url, response } = await this.open(path, call);
       response.on('error', () => undefined).resume();
-      if (response.statusCode !== expected) throw notWaypost(url);
+      const isPage = response.headers['content-type']?.startsWith('text/html');
+      if (response.statusCode !== expected || isPage) throw notWaypost(url);
     });
   }
 

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SchemaFile } from '@waypost/avro';
 import { SettingsError } from '@waypost/settings';
-import { RegistryFault } from './registry-faults.js';
+import { SCHEMA_FILE } from './git-objects.js';
+import { RegistryFault } from './registry-fault.js';
 import { obstacleOn } from './schema-lookup.js';
 
-const SCHEMA_FILE = /\.(avdl|avsc|avpr)$/i;
 const MAX_DEPTH = 10;
 
 /** What is in `import-paths`. Every path starts with the root of its folder, so that namesakes stay apart. */
@@ -18,7 +18,8 @@ export interface ImportFolders {
   linkedFolders: Set<string>;
 }
 
-export function readImportFolders(folders: string[]): ImportFolders {
+/** A folder that cannot be read is reported under the name that `nameOf` gives it. */
+export function readImportFolders(folders: string[], nameOf: (index: number) => string): ImportFolders {
   const found: ImportFolders = {
     roots: [],
     files: new Map(),
@@ -33,7 +34,7 @@ export function readImportFolders(folders: string[]): ImportFolders {
       readFolder(folder, root, 0, found);
     } catch (error) {
       const reason = error instanceof Error ? error.message : '';
-      throw new SettingsError(`svc.messagecontract.registry.${root} cannot be read: ${reason}`);
+      throw new SettingsError(`${nameOf(index)} cannot be read: ${reason}`);
     }
   }
   return found;

@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@waypost/database';
+import type { InputOf } from '@waypost/http';
+import { LessThan } from 'typeorm';
+import { HistoryEntity } from './history.entity.js';
+import { MAX_PAGE, type HistoryPage, type historyRequest } from './history.requests.js';
+
+@Injectable()
+export class HistoryRepository {
+  constructor(private readonly database: Database) {}
+
+  async page({ appName, env, after, size }: InputOf<typeof historyRequest>): Promise<HistoryPage> {
+    const take = Math.min(size, MAX_PAGE);
+    const where = {
+      ...(appName && { appName }),
+      ...(env && { environment: env }),
+      ...(after && { id: LessThan(after) }),
+    };
+    const rows = await this.database.read((manager) =>
+      manager.find(HistoryEntity, { where, order: { id: 'DESC' }, take: take + 1 }),
+    );
+    const entries = rows.slice(0, take).map((row) => ({
+      action: row.action,
+      appName: row.appName,
+      appVersion: row.appVersion ?? undefined,
+      environment: row.environment ?? undefined,
+      user: row.username ?? undefined,
+      at: row.at.toISOString(),
+    }));
+    return { entries, next: rows.length > take ? rows[take - 1]?.id : undefined };
+  }
+}

@@ -1,0 +1,67 @@
+import { DEFAULT_LIMITS } from '@waypost/avro';
+import { readImportFolders, type ReadingRules } from '@waypost/registry';
+import { SettingsError } from '@waypost/settings';
+import type { Command } from 'commander';
+import { clientFor, importPathOption, remote } from '../contracts/commands.js';
+import { EXIT, usage } from '../failure.js';
+import type { ConnectionOptions } from '../http/client.js';
+import { output } from '../output.js';
+import { fitOf } from './deployed-fit.js';
+import { contentsOf } from './message-types.js';
+import { asMarkdown, asText, type Report } from './report.js';
+import { atRevision, workingTree } from './revisions.js';
+import { judgeChange } from './rules.js';
+
+interface Options extends ConnectionOptions {
+  base: string;
+  importPath?: string[];
+  env?: string;
+  markdown?: boolean;
+}
+
+export function addRegistryCommands(program: Command): void {
+  const registry = program.command('registry').description('work with a registry of message types');
+  remote(registry, 'check <folder>', "judge a registry's working tree against a commit; exit code 1 is no")
+    .requiredOption('--base <ref>', 'what is published, such as origin/main')
+    .addOption(importPathOption())
+    .option('--env <environment>', 'also ask the service which deployed apps each new version fits')
+    .option('--markdown', 'print the report for a pull request')
+    .action(checkRegistry);
+}
+
+async function checkRegistry(folder: string, options: Options): Promise<void> {
+  const rules = rulesFor(options.importPath ?? []);
+  const base = atRevision(folder, options.base, rules);
+  const [before, after] = [await contentsOf(base), await contentsOf(workingTree(folder, rules))];
+  if (before.types.length + after.types.length + after.broken.size === 0)
+    throw usage(
+      `${folder} has no descriptor/<system>/event/<folder>/<Type>.json. Name the folder that holds descriptor.`,
+    );
+  const { findings, added } = judgeChange(before, after);
+  const environment = options.env?.toUpperCase();
+  const newVersions = [];
+  for (const one of added) {
+    const { version, compatibilityMode } = one.version.entry;
+    const deployed = environment === undefined ? undefined : await fitOf(one, clientFor(options), environment);
+    newVersions.push({ messageType: one.type.descriptor.messageType, version, compatibilityMode, deployed });
+  }
+  const passed = findings.length === 0;
+  const report: Report = {
+    passed,
+    base: base.hash,
+    messageTypes: after.types.length,
+    findings,
+    environment,
+    newVersions,
+  };
+  output.result(report, options.markdown ? asMarkdown(report) : asText(report));
+  if (!passed) process.exitCode = EXIT.no;
+}
+
+function rulesFor(importPaths: string[]): ReadingRules {
+  try {
+    return { ...DEFAULT_LIMITS, importFolders: readImportFolders(importPaths, () => '--import-path') };
+  } catch (error) {
+    throw error instanceof SettingsError ? usage(error.message) : error;
+  }
+}

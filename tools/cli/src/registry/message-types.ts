@@ -1,0 +1,56 @@
+import { posix } from 'node:path';
+import {
+  orderedVersions,
+  RegistryFault,
+  typeKeyOf,
+  type Descriptor,
+  type MessageSchema,
+  type RegistryCommit,
+  type TypeVersion,
+} from '@waypost/registry';
+
+export interface Version {
+  entry: TypeVersion;
+  schema: MessageSchema | RegistryFault;
+  files: Map<string, Buffer>;
+}
+
+export interface MessageType {
+  descriptor: Descriptor;
+  /** Oldest first. */
+  versions: Version[];
+}
+
+export interface Contents {
+  types: MessageType[];
+  /** By the path of the descriptor. */
+  broken: Map<string, RegistryFault>;
+}
+
+export async function contentsOf(commit: RegistryCommit): Promise<Contents> {
+  const { types, broken }: Contents = { types: [], broken: new Map() };
+  for (const path of commit.descriptorPaths) {
+    try {
+      const descriptor = await commit.descriptorAt(path);
+      const versions = [];
+      for (const entry of orderedVersions(descriptor)) {
+        const [schema, files] = [await commit.schema(descriptor, entry), await commit.filesOf(descriptor, entry)];
+        versions.push({ entry, schema, files });
+      }
+      types.push({ descriptor, versions });
+    } catch (error) {
+      if (!(error instanceof RegistryFault)) throw error;
+      broken.set(path, error);
+    }
+  }
+  const described = new Set(types.map(({ descriptor }) => posix.dirname(descriptor.path)));
+  for (const path of broken.keys())
+    if (described.has(posix.dirname(path)) && !isNamedLikeFolder(path)) broken.delete(path);
+  return { types, broken };
+}
+
+/** Any other JSON file beside a descriptor, such as a sample message, is not meant as one. */
+function isNamedLikeFolder(path: string): boolean {
+  const { dir, name } = posix.parse(path);
+  return typeKeyOf(name) === typeKeyOf(posix.basename(dir));
+}
