@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { has, openBrowser, send } from '@waypost/testing';
+import { has, openBrowser, send, sql } from '@waypost/testing';
 import { basic, landscapeOn, startContracts, TYPE } from './contract-service.js';
 
 const service = await startContracts();
@@ -72,7 +72,9 @@ test('the page allows nothing but its own files', async () => {
       await deploy('shop', [contract('PRODUCER'), contract('PRODUCER', '1.0.0', { topic: 'returns' })], '4.2');
       await deploy('billing', [contract('CONSUMER')], '2.7');
       await deploy('refunds', [contract('CONSUMER', '3.0.0', { topic: 'returns' })], '1.0');
-      await deploy(MARKUP, [contract('CONSUMER', '1.0.0', { topic: MARKUP })], '0.1');
+      await deploy(MARKUP, [contract('CONSUMER', '1.0.0', { topic: 'markup' })], '0.1');
+      // An earlier release stored any text as a topic.
+      await sql(service.databaseUrl, `UPDATE contract SET topic = '${MARKUP}' WHERE topic = 'markup'`);
       await landscapeOn(service, registry, 'TEST').deploy('shop', undefined, '4.3');
     });
 

@@ -99,9 +99,9 @@ test.each([
 test.each(['utf8', 'utf16le'])('a body in %s with a byte order mark is read', async (encoding) => {
   const app = randomUUID();
   await service.call('PUT', ['contracts', app, '1'], {
-    body: Buffer.from(`\ufeff${JSON.stringify({ contracts: [on('tür')] })}\r\n`, encoding),
+    body: Buffer.from(`\ufeff${JSON.stringify({ contracts: [{ ...on('a'), encryptionKeyId: 'tür' }] })}\r\n`, encoding),
   });
-  expect(await topicsOf(app)).toEqual(['tür']);
+  expect(await listed(app)).toMatchObject([{ encryptionKeyId: 'tür' }]);
 });
 
 test('the last ten deployments are listed, newest first', async () => {
@@ -144,6 +144,7 @@ describe('the deployment check', () => {
       compatible: false,
       message: expect.stringMatching(/billing b1 .* kiosk planned .* at count\. .*unknown: audit a2/),
       interactions: [target],
+      warnings: [{ code: 'UNKNOWN_COUNTERPART', message: expect.stringContaining('audit a2') }],
       incompatibilities: [
         {
           source: {
@@ -155,7 +156,7 @@ describe('the deployment check', () => {
           },
           target,
           schemaIncompatibilities: [
-            { incompatibilityType: 'TYPE_MISMATCH', location: 'count', message: expect.any(String) },
+            { incompatibilityType: 'TYPE_MISMATCH', part: 'value', location: 'count', message: expect.any(String) },
           ],
         },
       ],

@@ -54,7 +54,7 @@ describe('contracts that were stored without their key', () => {
     registry.commit({ [`${FOLDER}/key-1.2.0.avdl`]: KEYS['1.0.0'] });
     await startContracts({ 'datasource.url': earlier.databaseUrl });
     const keys = () => sql(earlier.databaseUrl, 'SELECT DISTINCT key_hash FROM contract WHERE key_hash IS NOT NULL');
-    await eventually(async () => expect(await keys()).toHaveLength(2));
+    expect(await eventually('both keys', async () => (await keys()).length === 2)).toBe(true);
   });
 
   test('are unknown while their registry cannot be read', async () => {

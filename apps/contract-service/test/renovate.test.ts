@@ -53,7 +53,7 @@ function pom(versions) {
     const renovate = new Program('Renovate', ['renovate', '--platform=local'], { cwd: project, env });
     expect([await renovate.ended, renovate.output]).toEqual([0, expect.not.stringMatching(/WARN|ERROR/)]);
     const { problems, packageFiles } = JSON.parse(readFileSync(join(home, 'report.json'), 'utf8')).repositories.local;
-    const deps = Object.values(packageFiles).flatMap((found) => found.flatMap(({ deps }) => deps));
+    const deps = (packageFiles.maven ?? packageFiles.gradle).flatMap(({ deps }) => deps);
     expect([...problems, ...deps.flatMap(({ warnings = [] }) => warnings)]).toEqual([]);
     return deps.map(({ updates, skipReason }) => skipReason ?? updates.map(({ newValue }) => newValue));
   }

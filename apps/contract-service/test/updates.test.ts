@@ -64,6 +64,7 @@ test('the explanation names the blockers, their field and who has to move first'
       topic: 'orders',
       role: 'CONSUMER',
       incompatibilityType: 'TYPE_MISMATCH',
+      part: 'value',
       location: 'count',
       message: expect.stringContaining('long'),
     },

@@ -29,7 +29,8 @@ final class GeneratedClasses {
     }
     var printed = new ByteArrayOutputStream();
     var javac = ToolProvider.getSystemJavaCompiler();
-    if (!schemas.isEmpty() && javac.run(null, printed, printed, arguments.toArray(String[]::new)) != 0) {
+    String[] command = arguments.toArray(String[]::new);
+    if (!schemas.isEmpty() && javac.run(null, printed, printed, command) != 0) {
       throw new IOException("The generated classes do not compile:\n" + printed);
     }
     return new URLClassLoader(new URL[] {folder.toUri().toURL()});
