@@ -62,11 +62,13 @@ describe('a warning', () => {
     expect((await ask('writer')).json.message).toContain('upload an empty list');
   });
 
-  test('names a counterpart whose deployed version has no upload', async () => {
+  test('names a counterpart whose version has no upload, also once it is replaced', async () => {
     const { run, app, environment, warnings } = scene();
     await run('writer', '1.0.0');
     expect(await warnings('reader', '1.0.0')).toEqual([]);
     await service.call('PUT', ['deployments', app('writer'), 'never-uploaded', environment]);
+    expect(await warnings('reader', '1.0.0')).toEqual(['UNKNOWN_COUNTERPART']);
+    await run('writer', '1.9.0');
     expect(await warnings('reader', '1.0.0')).toEqual(['UNKNOWN_COUNTERPART']);
   });
 
@@ -200,6 +202,12 @@ describe('a plan', () => {
   test('lets a new producer take a topic over before the old one leaves it', async () => {
     const answer = await (await running()).plan({ writer: 'none', writer2: '1.0.0' });
     expect([namesIn(answer), answer.json.warnings]).toEqual([['writer2', 'writer'], []]);
+  });
+
+  test('that is strict goes back on a step that leads to a warning', async () => {
+    const { run, plan } = scene();
+    await run('writer', '1.0.0');
+    expect(namesIn(await plan({ reader: '1.0.0', writer: 'none' }, { strict: true }))).toEqual(['writer', 'reader']);
   });
 
   test('that has no order names the pairs', async () => {

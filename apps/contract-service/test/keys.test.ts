@@ -39,6 +39,16 @@ test('a key is compared where both sides have one, and one that cannot be read m
   ]);
 });
 
+test('a key in another namespace is a warning', async () => {
+  const registry = keyedRegistry();
+  registry.commit({ [`${FOLDER}/key-1.1.0.avdl`]: `namespace moved; ${KEYS['1.0.0']}` });
+  const { deploy, contract, environment } = landscapeOn(service, registry);
+  await deploy('shop', [contract('PRODUCER')]);
+  await service.upload('kiosk', '1', [contract('CONSUMER', '1.1.0')]);
+  const { json } = await service.call('GET', ['deployments', 'compatibility', 'kiosk', '1', environment]);
+  expect(json.warnings).toMatchObject([{ code: 'TYPE_MOVED', message: expect.stringContaining('moved.Key') }]);
+});
+
 describe('contracts that were stored without their key', () => {
   async function storedEarlier() {
     const own = await startContracts();

@@ -52,7 +52,11 @@ export class RegistryCommit {
   }
 
   async descriptorAt(path: string): Promise<Descriptor> {
-    return parseDescriptor(path, await this.reader.readFile(path, 'MALFORMED_DESCRIPTOR'));
+    return parseDescriptor(path, await this.contentOf(path));
+  }
+
+  async contentOf(descriptorPath: string): Promise<Buffer> {
+    return this.reader.readFile(descriptorPath, 'MALFORMED_DESCRIPTOR');
   }
 
   /** Of several that are named alike, it takes the one of this system, or else the one spelt exactly so. */

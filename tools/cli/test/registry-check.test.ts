@@ -11,7 +11,7 @@ const parts = (fields, more = '') => `protocol Parts {\n  record Part { ${fields
 const FIRST = { version: '1.0.0', valueSchema: 'int.avdl', keySchema: 'key.avdl' };
 /** The first version is on line 2, the next on line 3. */
 const listing = (...versions) => ({
-  [DESCRIPTOR]: `{"eventName": "Order", "versions": [\n${versions.map((one) => JSON.stringify(one)).join(',\n')}\n]}`,
+  [DESCRIPTOR]: `{"eventName": "Order", "definingSystem": "SHOP", "versions": [\n${versions.map((one) => JSON.stringify(one)).join(',\n')}\n]}`,
 });
 const PUBLISHED = {
   ...listing(FIRST),
@@ -85,6 +85,24 @@ test.each([
   ['another default in an import', { [COMMON]: parts('int size = 2;') }, `${COMMON}:2`, 'its schema has changed'],
   ['a dropped key', listing({ ...FIRST, keySchema: undefined }), `${DESCRIPTOR}:2`, 'its schema has changed'],
   ['a removed version', listing(second('int', 'NONE')), `${DESCRIPTOR}:1`, '1.0.0 is published, and has been removed'],
+  [
+    'a second descriptor that does not parse',
+    { [`${FOLDER}/Other.json`]: '{"eventName": "Other",}' },
+    `${FOLDER}/Other.json:1`,
+    'not valid JSON',
+  ],
+  [
+    'a descriptor that the service would not find',
+    { [DESCRIPTOR]: null, [`${FOLDER}/type.json`]: PUBLISHED[DESCRIPTOR] },
+    `${FOLDER}/type.json:1`,
+    'must be named Order.json',
+  ],
+  [
+    'another system',
+    { [DESCRIPTOR]: PUBLISHED[DESCRIPTOR].replace('SHOP', 'CRM') },
+    `${DESCRIPTOR}:1`,
+    'under the system SHOP',
+  ],
   ['a removed type', { [DESCRIPTOR]: null }, `${DESCRIPTOR}:1`, 'has been removed'],
 ])('%s fails, with its file and line', async (_what, change, place, reason) => {
   const { code, stdout } = await check(change, ['--json']);
@@ -111,5 +129,13 @@ test('a base that does not exist, or a folder that is no registry, is a wrong co
   expect(await check({}, [], { 'README.md': '' })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('has no descriptor'),
+  });
+});
+
+test('the report goes out even if the service that --env needs cannot be asked', async () => {
+  expect(await check(listing(FIRST, second('long', 'FULL')), ['--env', 'prod'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('1 problem(s)'),
+    stderr: expect.stringContaining('lacks the deployed apps'),
   });
 });

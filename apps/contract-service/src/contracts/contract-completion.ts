@@ -19,7 +19,7 @@ type Hashes = Pick<StoredForms, 'valueHash' | 'keyHash'>;
  */
 @Injectable()
 export class ContractCompletion implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly outcomes = new LRUCache<string, Promise<Hashes | undefined>>({ max: 10_000, ttl: REMEMBERED_MS });
+  private readonly outcomes = new LRUCache<string, Promise<Hashes | undefined>>({ max: 10_000 });
   private readonly loop = new BackgroundLoop('completing contracts', PAUSE_BETWEEN_ROUNDS_MS, () => this.step());
   private lastCommit = '';
 
@@ -45,7 +45,10 @@ export class ContractCompletion implements OnApplicationBootstrap, OnModuleDestr
     if (known) return known;
     const outcome = this.readAndStore(origin);
     this.outcomes.set(key, outcome);
-    outcome.catch(() => this.outcomes.delete(key));
+    outcome.then(
+      () => this.outcomes.set(key, outcome, { ttl: REMEMBERED_MS }),
+      () => this.outcomes.delete(key),
+    );
     return outcome;
   }
 

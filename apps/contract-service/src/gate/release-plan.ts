@@ -7,37 +7,55 @@ import type { NoPlan, Plan, Verdict, Warning } from './verdict.js';
 
 type Step = Applicant<ContractWithSchema>;
 
+/** How many dead ends a strict search tries before it gives up. */
+const MAX_DEAD_ENDS = 100;
+
 /**
- * An order in which each version passes the check, given those before it. Taking any version that passes now never
- * spoils an order: it could only block another by its new contracts, and those two must fit in every order.
+ * An order in which each version passes the check, given those before it. Unless the check is strict, taking any version
+ * that passes now never spoils an order: it could only block another by its new contracts, which must fit in every order.
+ * A warning does depend on who went first, so a strict search goes back and tries the others.
  */
-export async function planRelease(
+export function planRelease(
   applicants: Step[],
   start: Situation<ContractWithSchema>,
   rules: Rules,
 ): Promise<Plan | NoPlan> {
-  const plan: Plan = { order: [], warnings: [] };
-  let [waiting, situation] = [applicants, start];
-  while (waiting.length > 0) {
+  const deadEnds = new Map<string, NoPlan>();
+
+  async function search(waiting: Step[], situation: typeof start): Promise<Plan | NoPlan> {
+    if (waiting.length === 0) return { order: [], warnings: [] };
+    const known = deadEnds.get(namesOf(waiting));
+    if (known) return known;
     const judged: { step: Step; verdict: Verdict }[] = [];
     for (const step of waiting) {
       judged.push({ step, verdict: checkDeployment(step, situation, rules) });
       await nextTurn();
     }
-    const passing = judged.filter(({ verdict }) => verdict.compatible);
     // A warning may go away once another version is deployed, as when that takes over a topic.
-    const next = passing.find(({ verdict }) => verdict.warnings.length === 0) ?? passing[0];
-    if (!next)
-      return noPlanFor(
-        waiting,
-        judged.map(({ verdict }) => verdict),
+    const passing = judged
+      .filter(({ verdict }) => verdict.compatible)
+      .sort((one, other) => one.verdict.warnings.length - other.verdict.warnings.length);
+    let deadEnd: NoPlan | undefined;
+    for (const { step, verdict } of passing) {
+      const rest = await search(
+        waiting.filter((other) => other !== step),
+        afterDeploying(step, situation),
       );
-    plan.order.push({ appName: next.step.appName, appVersion: next.step.appVersion });
-    plan.warnings = distinct([...plan.warnings, ...next.verdict.warnings]);
-    waiting = waiting.filter((step) => step !== next.step);
-    situation = afterDeploying(next.step, situation);
+      if ('order' in rest) {
+        const first = { appName: step.appName, appVersion: step.appVersion };
+        return { order: [first, ...rest.order], warnings: distinct([...verdict.warnings, ...rest.warnings]) };
+      }
+      deadEnd ??= rest;
+      if (!rules.strict || deadEnds.size >= MAX_DEAD_ENDS) break;
+    }
+    deadEnd ??= noPlanFor(
+      waiting,
+      judged.map(({ verdict }) => verdict),
+    );
+    deadEnds.set(namesOf(waiting), deadEnd);
+    return deadEnd;
   }
-  return plan;
+  return search(applicants, start);
 }
 
 function afterDeploying({ appName, own }: Step, situation: Situation<ContractWithSchema>): typeof situation {
@@ -51,7 +69,7 @@ function afterDeploying({ appName, own }: Step, situation: Situation<ContractWit
 
 function noPlanFor(waiting: Step[], verdicts: Verdict[]): NoPlan {
   return {
-    message: `No order lets these pass: ${namesOf(waiting)}. ${tellSome(verdicts.map(({ message }) => message))}`,
+    message: `No order was found that lets these pass: ${namesOf(waiting)}. ${tellSome(verdicts.map(({ message }) => message))}`,
     incompatibilities: verdicts.flatMap(({ incompatibilities }) => incompatibilities),
     warnings: distinct(verdicts.flatMap(({ warnings }) => warnings)),
   };

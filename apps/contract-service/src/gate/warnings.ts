@@ -1,3 +1,4 @@
+import { PARTS } from '@waypost/registry';
 import { conflictsIn, pairingsOf, tellConflict, tellSome, type Pairing } from './conflicts.js';
 import {
   areCounterparts,
@@ -43,7 +44,8 @@ function unknownApp({ applicant: { appHasUploads, appName } }: Question): string
 
 function unknownCounterparts({ applicant: { own = [] }, situation }: Question): string[] {
   const unknown = situation.contracts
-    .filter((other) => other.standing !== 'retired' && (other.presumed || isIncomplete(other)))
+    .filter((other) => other.presumed || isIncomplete(other))
+    .filter(({ standing, role }) => standing !== 'retired' || role === 'PRODUCER')
     .filter((other) => own.some((contract) => areCounterparts(contract, other)));
   return unknown.length > 0 ? [`Not compared, because their contracts are unknown: ${namesOf(unknown)}.`] : [];
 }
@@ -91,11 +93,13 @@ function abandonedConsumers({ applicant, situation: { contracts, reservations } 
 }
 
 function movedTypes({ pairings }: Question): string[] {
-  const rootOf = ({ schema: { value } }: ContractWithSchema): string => ('fullName' in value ? value.fullName : '');
-  return pairings
-    .filter(({ source, target }) => rootOf(source) !== rootOf(target))
-    .map(
-      ({ source, target }) =>
-        `${namesOf([source])} has ${rootOf(source)} where ${namesOf([target])} has ${rootOf(target)}, so a consumer that finds its class by the writer's name fails.`,
-    );
+  return pairings.flatMap(({ source, target }) =>
+    PARTS.flatMap((part) => {
+      const [own, other] = [source, target].map(
+        ({ schema: { [part]: root } }) => root && 'fullName' in root && root.fullName,
+      );
+      if (!own || !other || own === other) return [];
+      return `${namesOf([source])} has ${own} where ${namesOf([target])} has ${other}, so a consumer that finds its class by the writer's name fails.`;
+    }),
+  );
 }

@@ -12,7 +12,7 @@ export type Need = Field | DefaultFault;
 export class DefaultMatcher {
   /** Of the fields seen so far. */
   readonly withRecordInDefault = new Set<Field>();
-  private hasMetRecord = false;
+  private recordsMet = 0;
   private steps = 0;
   private needs: Need[] = [];
   private readonly symbolSets = new Map<readonly string[], ReadonlySet<string>>();
@@ -20,9 +20,10 @@ export class DefaultMatcher {
   constructor(private readonly defaults: ReadonlyMap<Field, Value>) {}
 
   needsOf(field: Field, value: Value): Set<Need> {
-    [this.needs, this.hasMetRecord] = [[], false];
+    this.needs = [];
+    const recordsBefore = this.recordsMet;
     if (!this.fits(field.schema, value)) fail(value.at, `the default of ${quote(field.name)} does not fit its type`);
-    if (this.hasMetRecord) this.withRecordInDefault.add(field);
+    if (this.recordsMet > recordsBefore) this.withRecordInDefault.add(field);
     return new Set(this.needs);
   }
 
@@ -65,7 +66,7 @@ export class DefaultMatcher {
   }
 
   private fitsRecord(record: RecordSchema, members: Properties, at: Position): boolean {
-    this.hasMetRecord = true;
+    this.recordsMet++;
     for (const field of record.fields) {
       const member = members.get(field.name);
       if (member ? !this.fits(field.schema, member) : !this.defaults.has(field)) return false;

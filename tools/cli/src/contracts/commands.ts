@@ -80,7 +80,7 @@ export function addContractCommands(program: Command): void {
 
 export function importPathOption(): Option {
   return new Option('--import-path <folder>', 'a folder of base types; may be repeated').argParser(
-    (folder, earlier: string[] = []) => [...earlier, folder],
+    (folder, earlier?: string[]) => [...(earlier ?? []), folder],
   );
 }
 

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { z } from 'zod';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, Failure, usage } from '../failure.js';
 import { output } from '../output.js';
 import type { Credentials } from './credentials.js';
 import { readJson, refusalOf, request, urlOf, type Request, type Values } from './request.js';
@@ -97,5 +97,6 @@ function notWaypost(url: URL): Failure {
 }
 
 export function pathOf(...segments: string[]): string {
+  if (segments.includes('')) throw usage('An argument is empty. If it comes from a variable, that is not set.');
   return segments.map((segment) => `/${encodeURIComponent(segment)}`).join('');
 }

@@ -3,14 +3,14 @@ import { readImportFolders, type ReadingRules } from '@waypost/registry';
 import { SettingsError } from '@waypost/settings';
 import type { Command } from 'commander';
 import { clientFor, importPathOption, remote } from '../contracts/commands.js';
-import { EXIT, usage } from '../failure.js';
+import { EXIT, Failure, usage } from '../failure.js';
 import type { ConnectionOptions } from '../http/client.js';
 import { output } from '../output.js';
-import { fitOf } from './deployed-fit.js';
+import { fitOf, type Fit } from './deployed-fit.js';
 import { contentsOf } from './message-types.js';
 import { asMarkdown, asText, type Report } from './report.js';
 import { atRevision, workingTree } from './revisions.js';
-import { judgeChange } from './rules.js';
+import { judgeChange, type NewVersion } from './rules.js';
 
 interface Options extends ConnectionOptions {
   base: string;
@@ -38,13 +38,12 @@ async function checkRegistry(folder: string, options: Options): Promise<void> {
       `${folder} has no descriptor/<system>/event/<folder>/<Type>.json. Name the folder that holds descriptor.`,
     );
   const { findings, added } = judgeChange(before, after);
-  const environment = options.env?.toUpperCase();
-  const newVersions = [];
-  for (const one of added) {
-    const { version, compatibilityMode } = one.version.entry;
-    const deployed = environment === undefined ? undefined : await fitOf(one, clientFor(options), environment);
-    newVersions.push({ messageType: one.type.descriptor.messageType, version, compatibilityMode, deployed });
-  }
+  const fits = await fitsOf(added, options);
+  const environment = fits && options.env?.toUpperCase();
+  const newVersions = added.map(({ type, version: { entry } }, index) => {
+    const { version, compatibilityMode } = entry;
+    return { messageType: type.descriptor.messageType, version, compatibilityMode, deployed: fits?.[index] };
+  });
   const passed = findings.length === 0;
   const report: Report = {
     passed,
@@ -56,6 +55,20 @@ async function checkRegistry(folder: string, options: Options): Promise<void> {
   };
   output.result(report, options.markdown ? asMarkdown(report) : asText(report));
   if (!passed) process.exitCode = EXIT.no;
+}
+
+/** The verdict does not depend on the service, so the report goes out without it too. */
+async function fitsOf(added: NewVersion[], options: Options): Promise<Fit[][] | undefined> {
+  if (options.env === undefined) return undefined;
+  try {
+    const [client, fits] = [clientFor(options), new Array<Fit[]>()];
+    for (const version of added) fits.push(await fitOf(version, client, options.env));
+    return fits;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    output.notice(`The report lacks the deployed apps: ${error.message}`);
+    return undefined;
+  }
 }
 
 function rulesFor(importPaths: string[]): ReadingRules {

@@ -40,17 +40,18 @@ export async function contentsOf(commit: RegistryCommit): Promise<Contents> {
       types.push({ descriptor, versions });
     } catch (error) {
       if (!(error instanceof RegistryFault)) throw error;
-      broken.set(path, error);
+      if (await isMeantAsDescriptor(commit, path)) broken.set(path, error);
     }
   }
-  const described = new Set(types.map(({ descriptor }) => posix.dirname(descriptor.path)));
-  for (const path of broken.keys())
-    if (described.has(posix.dirname(path)) && !isNamedLikeFolder(path)) broken.delete(path);
   return { types, broken };
 }
 
-/** Any other JSON file beside a descriptor, such as a sample message, is not meant as one. */
-function isNamedLikeFolder(path: string): boolean {
+/** A type's folder may hold other JSON, such as a sample message. */
+async function isMeantAsDescriptor(commit: RegistryCommit, path: string): Promise<boolean> {
   const { dir, name } = posix.parse(path);
-  return typeKeyOf(name) === typeKeyOf(posix.basename(dir));
+  if (typeKeyOf(name) === typeKeyOf(posix.basename(dir))) return true;
+  return commit.contentOf(path).then(
+    (content) => /"(eventName|commandName|versions)"/i.test(String(content)),
+    () => false,
+  );
 }

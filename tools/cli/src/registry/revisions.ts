@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { lstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -8,12 +8,12 @@ import { usage } from '../failure.js';
 const MAX_GIT_OUTPUT_BYTES = 1_000_000_000;
 
 function git(folder: string, args: string[], input?: string): Buffer {
-  try {
-    return execFileSync('git', ['-C', folder, ...args], { input, maxBuffer: MAX_GIT_OUTPUT_BYTES, stdio: 'pipe' });
-  } catch (error) {
-    const printed = error instanceof Error && 'stderr' in error ? String(error.stderr ?? error.message) : '';
-    throw usage(`git cannot read ${folder}: ${printed.trim()}`);
-  }
+  const { status, stdout, stderr, error } = spawnSync('git', ['-C', folder, ...args], {
+    input,
+    maxBuffer: MAX_GIT_OUTPUT_BYTES,
+  });
+  if (status === 0) return stdout;
+  throw usage(`git cannot read ${folder}: ${status === null ? (error?.message ?? '') : String(stderr).trim()}`);
 }
 
 /** The folder as it is at a commit. */

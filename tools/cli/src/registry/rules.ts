@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import { isSameSchema } from '@waypost/avro';
-import { compareMessages, PARTS, RegistryFault, type MessageSchema, type Place } from '@waypost/registry';
+import { compareMessages, PARTS, RegistryFault, typeKeyOf, type MessageSchema, type Place } from '@waypost/registry';
 import type { Contents, MessageType, Version } from './message-types.js';
 
 export interface Finding extends Place {
@@ -20,7 +21,7 @@ const MODES = new Map([
 ]);
 
 const isSameType = ({ descriptor: one }: MessageType, { descriptor: other }: MessageType): boolean =>
-  one.messageType === other.messageType && one.system?.toLowerCase() === other.system?.toLowerCase();
+  one.messageType === other.messageType;
 const versionOf = (type: MessageType | undefined, wanted: string): Version | undefined =>
   type?.versions.find(({ entry }) => entry.version === wanted);
 const nameOf = ({ descriptor }: MessageType, { entry }: Version): string =>
@@ -39,7 +40,7 @@ export function judgeChange(base: Contents, head: Contents): { findings: Finding
   });
   const findings = [
     ...[...head.broken].map(([file, { at, message }]) => ({ file, line: 1, ...at, message })),
-    ...head.types.flatMap((type) => [...unreadableIn(type), ...repeated(type, head)]),
+    ...head.types.flatMap((type) => [...unreadableIn(type), ...repeated(type, head), ...misnamed(type)]),
     ...base.types.flatMap((type) => (head.broken.has(type.descriptor.path) ? [] : changesTo(type, head))),
     ...added.flatMap(breachesOfMode),
   ];
@@ -59,8 +60,20 @@ function repeated(type: MessageType, { types }: Contents): Finding[] {
   return first === path ? [] : [{ file: path, line: 1, message: `${first ?? ''} describes ${messageType} too.` }];
 }
 
+function misnamed({ descriptor: { path, messageType } }: MessageType): Finding[] {
+  if (typeKeyOf(posix.parse(path).name) === typeKeyOf(messageType)) return [];
+  return [
+    { file: path, line: 1, message: `The service finds a type by its file, which must be named ${messageType}.json.` },
+  ];
+}
+
 function changesTo(published: MessageType, head: Contents): Finding[] {
   const type = head.types.find((other) => isSameType(published, other));
+  const { messageType, system } = published.descriptor;
+  if (type && system && system.toLowerCase() !== type.descriptor.system?.toLowerCase()) {
+    const message = `${messageType} is published under the system ${system}, which is part of its coordinate. Keep that.`;
+    return [{ file: type.descriptor.path, line: 1, message }];
+  }
   return published.versions.flatMap((before) => {
     const after = versionOf(type, before.entry.version);
     const name = nameOf(published, before);
