@@ -11,7 +11,7 @@ const api: ApiGroup<Code> = {
   version: '1',
   authentication: 'basic',
   modules: API_MODULES,
-  problems: ['INVALID_REQUEST', 'UNAUTHORIZED', 'FORBIDDEN', 'DATABASE_UNAVAILABLE'],
+  problems: ['INVALID_REQUEST', 'UNAUTHORIZED', 'FORBIDDEN', 'SHARE_EXCEEDED', 'REPLICA_BUSY', 'DATABASE_UNAVAILABLE'],
 };
 
 await runService({

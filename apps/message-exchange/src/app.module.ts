@@ -4,6 +4,7 @@ import { DatabaseModule } from '@waypost/database';
 import { InternalTrackingModule, InternalV3Module } from './api/internal/internal-v3.module.js';
 import { PartnerTrackingModule, PartnerV3Module, PartnerV4Module } from './api/partner/partner-api.modules.js';
 import { EventsModule } from './events/events.module.js';
+import { MemoryModule } from './memory.module.js';
 import { MESSAGE_ENTITIES } from './messages/store/message.entities.js';
 import { Relay } from './messages/store/relay.entity.js';
 import { TRACKING_ENTITIES } from './messages/store/tracking.entities.js';
@@ -24,6 +25,7 @@ export const ENTITIES = [...MESSAGE_ENTITIES, ...TRACKING_ENTITIES, Relay, Loose
     InternalTrackingModule,
     EventsModule,
     RetentionModule,
+    MemoryModule,
   ],
 })
 export class AppModule {

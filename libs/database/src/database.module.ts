@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { Readiness } from '@waypost/service';
+import { DatabaseProbe } from './database-probe.js';
 import { DatabaseSession } from './database-session.js';
 import { Database, type DatabaseDefinition } from './database.js';
 import type { DatasourceSettings } from './datasource-settings.js';
@@ -9,11 +10,7 @@ export class DatabaseModule {
   static forRoot(settings: DatasourceSettings, definition: DatabaseDefinition): DynamicModule {
     const providers = [
       { provide: Database, useFactory: () => Database.open(settings, definition) },
-      {
-        provide: Readiness,
-        useFactory: (database: Database) => ({ check: () => database.check() }),
-        inject: [Database],
-      },
+      { provide: Readiness, useValue: new DatabaseProbe(settings) },
       ...(definition.session ? [{ provide: DatabaseSession, useValue: new DatabaseSession(settings) }] : []),
     ];
     return { module: DatabaseModule, global: true, providers, exports: providers };

@@ -77,10 +77,6 @@ export class Database implements OnApplicationShutdown {
     return this.read((manager) => manager.transaction('REPEATABLE READ', work));
   }
 
-  async check(): Promise<void> {
-    await this.read((manager) => manager.query('SELECT 1'));
-  }
-
   async onApplicationShutdown(): Promise<void> {
     await this.source.destroy();
   }

@@ -21,9 +21,11 @@ export const COMMON_PROBLEMS = {
   UNSUPPORTED_CONTENT_ENCODING: [415, 'Header content-encoding must be identity, or left out.'],
   UNSUPPORTED_MEDIA_TYPE: [415, 'A JSON body has another content-type, or a charset that is not supported.'],
   EXPECTATION_FAILED: [417, 'Header expect must be 100-continue.'],
+  SHARE_EXCEEDED: [429, "The caller's requests under way take up its share of this replica."],
   HEADERS_TOO_LARGE: [431, 'The URL and headers together are over their limit.'],
   INTERNAL_ERROR: [500, 'The request failed because of a fault in the service.'],
   DATABASE_UNAVAILABLE: [503, 'The database is not available.'],
+  REPLICA_BUSY: [503, 'This replica has no room for the request at the moment.'],
   SHUTTING_DOWN: [503, 'This replica is stopping.'],
 } satisfies Catalogue;
 

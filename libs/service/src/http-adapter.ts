@@ -50,6 +50,8 @@ export class HttpAdapter extends ExpressAdapter {
       maxHeaderSize: MAX_HEADER_BYTES,
       keepAliveTimeout: KEEP_ALIVE_MS,
       headersTimeout: 60_000,
+      // Node looks for overdue requests only this often.
+      connectionsCheckingInterval: 1000,
       requestTimeout: this.httpOptions.longestRequestMs + 60_000,
     };
     const server: Server = createServer({ ...limits, ...messageClassesFor(express) }, handle);

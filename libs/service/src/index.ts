@@ -6,4 +6,7 @@ export { requestIdOf, traceparentOf } from './request-identity.js';
 export { GuardedBy, Public } from './route-access.js';
 export { runService } from './run-service.js';
 export { jsonLimitSettings, limitSettings, serviceSettings, SETTINGS } from './service-settings.js';
+export { FairSlots } from './sharing/fair-slots.js';
+export { MemoryBudget, type Claim } from './sharing/memory-budget.js';
+export { takeTurn } from './sharing/turns.js';
 export { Shutdown } from './shutdown.js';

@@ -8,6 +8,7 @@ import {
   typeKeyOf,
   type ReadVersion,
 } from '@waypost/registry';
+import { takeTurn } from '@waypost/service';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import { DeploymentsRepository } from '../deployments/deployments.repository.js';
@@ -113,6 +114,15 @@ export class ConsoleService {
         return undefined;
       return compareMessages(row.schema, column.schema);
     };
+    const matrix: MessageTypeView['matrix'] = [];
+    for (const row of shown) {
+      const cells = [];
+      for (const column of shown) {
+        await takeTurn(name);
+        cells.push(compare(row, column)?.length ?? null);
+      }
+      matrix.push(cells);
+    }
     return {
       commit: commit.hash,
       versions: shown.map(({ version, schema }) => ({
@@ -120,7 +130,7 @@ export class ConsoleService {
         problem: schema instanceof RegistryFault ? schema.message : undefined,
       })),
       omittedVersions: all.length - shown.length,
-      matrix: shown.map((row) => shown.map((column) => compare(row, column)?.length ?? null)),
+      matrix,
       differences: compare(
         shown.find(({ version }) => version === reader),
         shown.find(({ version }) => version === writer),

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { orderedVersions, RegistryFault, typeKeyOf } from '@waypost/registry';
+import { takeTurn } from '@waypost/service';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import type { Contract } from '../gate/interaction.js';
@@ -63,7 +64,10 @@ export class UpdatesService {
     const newer = orderedVersions(descriptor).filter(({ version }) => semver.gt(version, query.currentValue));
     const judge = judgeAgainst(counterparts, deployed);
     const candidates = [];
-    for await (const read of commit.schemas(descriptor, newer)) candidates.push(judge(read));
+    for await (const read of commit.schemas(descriptor, newer)) {
+      await takeTurn(descriptor.messageType);
+      candidates.push(judge(read));
+    }
     return { commit: commit.hash, candidates };
   }
 }

@@ -8,7 +8,15 @@ import { XML } from './transfer/media-types.js';
 
 const shared: Pick<ApiGroup<Code>, 'authentication' | 'problems'> = {
   authentication: 'bearer',
-  problems: ['INVALID_REQUEST', 'UNAUTHORIZED', 'FORBIDDEN', 'DATABASE_UNAVAILABLE', 'ISSUER_UNAVAILABLE'],
+  problems: [
+    'INVALID_REQUEST',
+    'UNAUTHORIZED',
+    'FORBIDDEN',
+    'SHARE_EXCEEDED',
+    'REPLICA_BUSY',
+    'DATABASE_UNAVAILABLE',
+    'ISSUER_UNAVAILABLE',
+  ],
 };
 
 export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {

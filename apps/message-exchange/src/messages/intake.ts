@@ -1,12 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Problem } from '@waypost/problems';
-import { SETTINGS } from '@waypost/service';
+import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
 import type { Payload } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { StoredMessage } from './store/message.entities.js';
-import { PartnerLimit } from './partner-limit.js';
+import { applicationsFor, PartnerLimit } from './partner-limit.js';
 
 /** A payload on its way in. */
 export interface Upload {
@@ -34,6 +34,7 @@ export class Intake {
   constructor(
     @Inject(SETTINGS) settings: Settings,
     private readonly payloads: PayloadsService,
+    private readonly memory: MemoryBudget,
   ) {
     this.limit = new PartnerLimit(
       settings.messageexchange.limits.maxUploadsPerPartner,
@@ -49,13 +50,18 @@ export class Intake {
   ): Promise<Taken | undefined> {
     const partner = `${destination.direction} ${destination.bpId}`;
     this.limit.enter(partner);
+    let claim: Claim | undefined;
     try {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
       if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
+      // What is published to a partner is not the partner's doing, and must not wait for its own transfers.
+      const caller = destination.direction === 'inbound' ? destination.bpId : applicationsFor(destination.bpId);
+      claim = await this.memory.claim(caller, this.payloads.memoryToReceive(upload.declaredSize));
       const payload = await this.payloads.receive(upload.chunks);
       await this.checkDigest(payload, upload.declaredSha256());
       return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);
     } finally {
+      claim?.release();
       this.limit.leave(partner);
     }
   }

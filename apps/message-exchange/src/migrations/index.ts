@@ -2,10 +2,12 @@ import { CreateMailboxes1798156800000 } from './1798156800000-create-mailboxes.j
 import { AddFeedGaps1798243200000 } from './1798243200000-add-feed-gaps.js';
 import { AddTracking1798329600000 } from './1798329600000-add-tracking.js';
 import { IndexTracking1798329600001 } from './1798329600001-index-tracking.js';
+import { IndexFilterCombinations1798416000000 } from './1798416000000-index-filter-combinations.js';
 
 export const MIGRATIONS = [
   CreateMailboxes1798156800000,
   AddFeedGaps1798243200000,
   AddTracking1798329600000,
   IndexTracking1798329600001,
+  IndexFilterCombinations1798416000000,
 ];

@@ -8,13 +8,12 @@ import { PartnersService } from '../partners/partners.service.js';
 import { PollTimes } from '../partners/poll-times.js';
 import { problem } from '../problems.js';
 import { OutboundRepository } from '../messages/store/outbound.repository.js';
-import { PollRepository, UNKNOWN_CURSOR, type Poll } from '../messages/store/poll.repository.js';
+import { PollRepository, UNKNOWN_CURSOR, type NextPiece, type Poll } from '../messages/store/poll.repository.js';
 import { WaitingPolls, type Wait } from '../waiting/waiting-polls.js';
 
 export interface MessageList {
   start: ListedMessage[];
-  /** Further pieces, none of them empty. */
-  rest?: AsyncIterable<ListedMessage[]>;
+  rest?: NextPiece;
 }
 
 /** Messages from internal applications to partners. */

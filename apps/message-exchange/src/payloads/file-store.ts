@@ -8,6 +8,7 @@ const READ_BYTES = 512 * 1024;
 
 /** Payloads as files, spread over 256 folders. A file gets its name only once it is whole and synced. */
 export class FileStore implements PayloadStore {
+  readonly bufferBytes = { write: 2 * WRITE_BYTES, read: 2 * READ_BYTES };
   private readonly syncedFolders = new Set<string>();
 
   constructor(private readonly root: string) {}

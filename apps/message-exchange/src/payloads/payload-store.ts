@@ -14,6 +14,8 @@ export type ChunkSink = (chunk: Buffer) => Promise<void>;
  * Where large payloads live. A fault of the store is a 503 problem; what the chunks or the sink throw passes through.
  */
 export interface PayloadStore {
+  /** The most memory that one write or one read holds. */
+  readonly bufferBytes: { write: number; read: number };
   /** Resolves when the payload is durable. If it rejects, `remove` clears what is left. */
   write(name: string, chunks: AsyncIterable<Buffer>): Promise<void>;
   read(name: string, range: ByteRange, sink: ChunkSink): Promise<void>;

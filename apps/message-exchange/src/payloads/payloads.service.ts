@@ -12,6 +12,10 @@ import type { Payload } from './payload.js';
 /** Added to the longest upload, for the sync and the commit that follow it. */
 const ORPHAN_MARGIN_MS = 3_600_000;
 const SWEEP_BATCH = 100;
+/** What the sockets and the chunks between them hold, beside a store's own buffers. */
+const IN_TRANSIT_BYTES = 256 * 1024;
+/** A payload for a row is held in chunks, whole, and in its batch. */
+const INLINE_COPIES = 3;
 
 /** Keeps small payloads for the message's row, and streams the others to a fresh key in S3 or in files. */
 @Injectable()
@@ -28,6 +32,19 @@ export class PayloadsService implements OnModuleInit {
     const { s3 } = this.settings.messageexchange.storage;
     // The S3 client is large, so it is loaded only where it is used.
     if (s3) this.stores.set('s3', new (await import('./s3-store.js')).S3Store(s3));
+  }
+
+  /** The most memory that `receive` holds for a payload, whose size may be unknown. */
+  memoryToReceive(size = Infinity): number {
+    const { maxInlineBytes } = this.settings.messageexchange.storage;
+    if (size <= maxInlineBytes) return size * INLINE_COPIES;
+    const buffered = Math.min(size, this.locate(this.newKind).store.bufferBytes.write);
+    return Math.max(buffered + IN_TRANSIT_BYTES, maxInlineBytes * INLINE_COPIES);
+  }
+
+  /** The same for `read`. */
+  memoryToRead({ size, key }: Payload): number {
+    return key === null ? size : Math.min(2 * size, this.locate(key).store.bufferBytes.read) + IN_TRANSIT_BYTES;
   }
 
   /** The result stays loose, and is swept in the end, unless a message takes it. */
@@ -84,7 +101,7 @@ export class PayloadsService implements OnModuleInit {
   }
 
   private async write(chunks: AsyncIterable<Buffer>): Promise<string> {
-    const key = `${this.stores.has('s3') ? 's3' : 'file'}:${randomUUID()}`;
+    const key = `${this.newKind}:${randomUUID()}`;
     const { store, name } = this.locate(key);
     await this.loose.add(key, this.settings.messageexchange.limits.maxUploadTime + ORPHAN_MARGIN_MS);
     try {
@@ -96,6 +113,10 @@ export class PayloadsService implements OnModuleInit {
       else await this.discard(key);
       throw error;
     }
+  }
+
+  private get newKind(): string {
+    return this.stores.has('s3') ? 's3' : 'file';
   }
 
   private locate(key: string): { store: PayloadStore; name: string } {

@@ -20,6 +20,7 @@ const PART_BYTES = 5 * 1024 * 1024;
 const ATTEMPTS = 2;
 
 export class S3Store implements PayloadStore {
+  readonly bufferBytes = { write: PART_BYTES, read: 0 };
   private readonly client: S3Client;
 
   constructor(private readonly settings: S3Settings) {

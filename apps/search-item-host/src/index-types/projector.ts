@@ -1,14 +1,18 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS } from '@waypost/service';
+import { FairSlots, SETTINGS } from '@waypost/service';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { ProjectionJob, ProjectionResult } from './projection.js';
 
 const WORKERS = 2;
 const HEAP_MB = 128;
+/** A projection's time is its processor time. This many times as long on the clock ends it too. */
+const CLOCK_FACTOR = 10;
 /** How V8 ends a process that has no memory left. */
 const OUT_OF_MEMORY: (NodeJS.Signals | null)[] = ['SIGABRT', 'SIGTRAP', 'SIGILL'];
+
+export type Project = (job: ProjectionJob) => Promise<ProjectionResult>;
 
 /**
  * Runs projections in processes of their own. Only a kill stops a regular expression that backtracks, and a built-in
@@ -19,47 +23,47 @@ export class Projector {
   private readonly timeoutMs: number;
   private readonly maxWaiting: number;
   private readonly idle: ChildProcess[] = [];
-  private readonly queue: (() => void)[] = [];
-  private busy = 0;
+  private readonly workers = new FairSlots(WORKERS);
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.timeoutMs = settings.searchitem.projectionTimeout;
     this.maxWaiting = settings.searchitem.maxWaitingProjections;
   }
 
-  async project(job: ProjectionJob): Promise<ProjectionResult> {
-    if (this.queue.length >= this.maxWaiting)
+  /**
+   * Runs `lookUp` once a process is free for it, so that one that waits has not loaded its object yet. The queues take
+   * turns, so that an index type with heavy projections does not hold up the others.
+   */
+  async inTurn<Result>(queue: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
+    if (this.workers.waiting(queue) >= this.maxWaiting)
       throw problem('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
-    if (this.busy < WORKERS) this.busy++;
-    else await new Promise<void>((resolve) => this.queue.push(resolve));
-    try {
-      const worker = this.idle.pop();
-      return await this.runOn(worker?.connected ? worker : await startWorker(), job);
-    } finally {
-      const next = this.queue.shift();
-      if (next) next();
-      else this.busy--;
-    }
+    return this.workers.run(queue, () => lookUp((job) => this.project(job)));
+  }
+
+  private async project(job: ProjectionJob): Promise<ProjectionResult> {
+    const worker = this.idle.pop();
+    return this.runOn(worker?.connected ? worker : await startWorker(this.timeoutMs), job);
   }
 
   private async runOn(worker: ChildProcess, job: ProjectionJob): Promise<ProjectionResult> {
     const reply = replyOf(worker);
     // The time counts from when the worker has the whole job, since sending it depends on how busy this process is.
     await new Promise((resolve) => worker.send(job, resolve));
-    const timer = setTimeout(() => worker.kill('SIGKILL'), this.timeoutMs);
+    const timer = setTimeout(() => worker.kill('SIGKILL'), CLOCK_FACTOR * this.timeoutMs);
     const result = await reply.finally(() => clearTimeout(timer));
     if (result && !worker.killed) this.idle.push(worker);
     if (result) return result;
-    if (worker.killed) return { fault: `it takes more than the limit of ${this.timeoutMs / 1000} s` };
+    if (worker.killed || worker.signalCode === 'SIGALRM')
+      return { fault: `it takes more than the limit of ${this.timeoutMs / 1000} s` };
     if (OUT_OF_MEMORY.includes(worker.signalCode)) return { fault: `it takes more than the limit of ${HEAP_MB} MB` };
     throw problem('PROJECTOR_UNAVAILABLE', 'The process of the projection was ended from outside.');
   }
 }
 
 /** The worker's file lies beside the bundle that holds this one. It gets none of the service's secrets. */
-async function startWorker(): Promise<ChildProcess> {
+async function startWorker(timeoutMs: number): Promise<ChildProcess> {
   const options = { execArgv: [`--max-old-space-size=${HEAP_MB}`], env: {} };
-  const worker = fork(new URL('projection.worker.js', import.meta.url), {
+  const worker = fork(new URL('projection.worker.js', import.meta.url), [String(timeoutMs)], {
     ...options,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

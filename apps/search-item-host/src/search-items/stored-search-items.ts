@@ -9,8 +9,9 @@ import {
 import type { SearchItemContainer } from '@waypost/search-item-model';
 import { log } from '@waypost/service';
 import { Counter } from 'prom-client';
+import type { IndexType } from '../index-types/index-type.js';
 import { IndexTypes } from '../index-types/index-types.js';
-import { Projector } from '../index-types/projector.js';
+import { Projector, type Project } from '../index-types/projector.js';
 import { ObjectsRepository } from '../objects/objects.repository.js';
 
 const failures = new Counter({
@@ -28,23 +29,27 @@ export class StoredSearchItems implements SearchItemsProvider {
     private readonly projector: Projector,
   ) {}
 
-  async findSearchItem({
-    indexType,
-    originId,
-    originVersion,
-    indexMajorVersion,
-  }: SearchItemRequest): Promise<SearchItemContainer | undefined> {
+  async findSearchItem(request: SearchItemRequest): Promise<SearchItemContainer | undefined> {
+    const { indexType, indexMajorVersion } = request;
     const type = this.indexTypes.find(indexType, indexMajorVersion);
     if (!type) {
       if (indexMajorVersion === undefined || !this.indexTypes.find(indexType))
         throw new UnknownIndexTypeException(indexType);
       throw new UnsupportedIndexMajorVersionException(indexType, indexMajorVersion);
     }
+    return this.projector.inTurn(indexType, (project) => this.lookUp(request, type, project));
+  }
+
+  private async lookUp(
+    { indexType, originId, originVersion }: SearchItemRequest,
+    type: IndexType,
+    project: Project,
+  ): Promise<SearchItemContainer | undefined> {
     const stored = await this.objects.find({ originType: indexType, originId }, originVersion);
     if (!stored) return undefined;
 
     const { version, created, modified, origin, object } = stored;
-    const projected = await this.projector.project({ fields: type.fields, object });
+    const projected = await project({ fields: type.fields, object });
     if ('fault' in projected) {
       failures.inc({ type: indexType });
       log.warn({ indexType, originId, version, fault: projected.fault }, 'an object cannot be projected');

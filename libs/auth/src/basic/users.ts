@@ -1,7 +1,8 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { section, text } from '@waypost/settings';
-import { compare } from 'bcryptjs';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { BcryptThread } from './bcrypt-thread.js';
 
 const BCRYPT = /^(?:\{bcrypt\})?(\$2[aby]\$(?:0[4-9]|[12]\d|3[01])\$[./A-Za-z\d]{53})$/;
 const PLAIN = '{noop}';
@@ -44,6 +45,9 @@ interface User extends Account {
 export class Users {
   private readonly users: User[];
   private readonly digestKey = randomBytes(32);
+  private readonly bcrypt = new BcryptThread();
+  /** By a keyed digest, so that clients who repeat one wrong password, or start with the right one, cost one check. */
+  private readonly checks = new LRUCache<string, Promise<boolean>>({ max: 1000 });
 
   constructor({ readUsers, uploadContractUsers, writeUsers }: UserSettings) {
     const having = (access: Access, list: UserSettings['readUsers']): User[] =>
@@ -63,7 +67,7 @@ export class Users {
     }
     // An unknown name takes as long to refuse as a wrong password.
     const decoy = this.users.find((user) => BCRYPT.test(user.password)) ?? this.users[0];
-    if (named.length === 0 && decoy) await this.matches({ ...decoy, matched: undefined }, password);
+    if (named.length === 0 && decoy) await this.matches({ ...decoy, username, matched: undefined }, password);
     return undefined;
   }
 
@@ -72,7 +76,13 @@ export class Users {
     if (!hash) return equalInConstantTime(plainOf(user.password), password);
     const digest = createHmac('sha256', this.digestKey).update(password).digest();
     if (user.matched && timingSafeEqual(user.matched, digest)) return true;
-    const right = await compare(password, hash);
+    const key = `${digest.toString('base64')} ${hash} ${user.username}`;
+    const check = this.checks.get(key) ?? this.bcrypt.compare(user.username, password, hash);
+    this.checks.set(key, check);
+    const right = await check.catch((error: unknown) => {
+      this.checks.delete(key);
+      throw error;
+    });
     if (right) user.matched = digest;
     return right;
   }

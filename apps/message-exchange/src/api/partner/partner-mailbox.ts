@@ -1,29 +1,18 @@
 import type { ServerResponse } from 'node:http';
-import { Inject, Injectable } from '@nestjs/common';
-import { sendText } from '@waypost/http';
-import { SETTINGS } from '@waypost/service';
-import type { ListedMessage, OutboundMessage } from '../../messages/store/message.entities.js';
+import { Injectable } from '@nestjs/common';
+import type { OutboundMessage } from '../../messages/store/message.entities.js';
 import { OutboundService } from '../../outbound/outbound.service.js';
 import type { Wait } from '../../waiting/waiting-polls.js';
-import type { Settings } from '../../settings.js';
 import { isWithdrawn } from '../transfer/downloads.js';
 import { Polls } from '../transfer/polls.js';
-import { streamBody } from '../transfer/streamed-body.js';
+import { MessageLists, type ListFormat } from './message-lists.js';
 import type { PartnerInput } from './partner.requests.js';
-
-export interface ListFormat {
-  contentType: string;
-  opening: string;
-  separator: string;
-  closing: string;
-  item: (message: ListedMessage) => string;
-}
 
 /** A partner's requests to read, which mean the same in both versions of the API. */
 @Injectable()
 export class PartnerMailbox {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly lists: MessageLists,
     private readonly outbound: OutboundService,
     private readonly polls: Polls,
   ) {}
@@ -32,19 +21,7 @@ export class PartnerMailbox {
     const { 'bp-id': bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference } = input;
     const size = this.polls.size(input.size);
     const poll = { bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference, size };
-    const { start, rest } = await this.outbound.poll(poll, this.waitOf(input, response));
-    const { contentType, opening, separator, closing, item } = format;
-    const text = opening + start.map(item).join(separator);
-    if (rest) {
-      response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
-      await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
-        await write(text);
-        for await (const piece of rest) await write(separator + piece.map(item).join(separator));
-        await write(closing);
-      });
-    } else {
-      sendText(response, contentType, text + closing);
-    }
+    await this.lists.send(await this.outbound.poll(poll, this.waitOf(input, response)), bpId, response, format);
   }
 
   find(input: PartnerInput<'download'>): Promise<OutboundMessage> {

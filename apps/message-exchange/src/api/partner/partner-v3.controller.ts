@@ -3,7 +3,7 @@ import { Controller, Get, HttpCode, Inject, Put, Req, Res, UseGuards } from '@ne
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
 import { charsetOf, Input } from '@waypost/http';
-import { SETTINGS } from '@waypost/service';
+import { MemoryBudget, SETTINGS, takeTurn } from '@waypost/service';
 import type { Request } from 'express';
 import { InboundService } from '../../inbound/inbound.service.js';
 import type { Settings } from '../../settings.js';
@@ -30,6 +30,7 @@ export class PartnerV3Controller {
     private readonly inbound: InboundService,
     private readonly uploads: Uploads,
     private readonly downloads: Downloads,
+    private readonly memory: MemoryBudget,
   ) {
     this.xmlLimits = { maxNesting: limits.maxNesting, maxTokenSize: messageexchange.limits.maxXmlTokenSize };
   }
@@ -55,8 +56,9 @@ export class PartnerV3Controller {
   upload(@Input(v3.upload) input: PartnerInput<'upload'>, @Req() request: Request): Promise<void> {
     const message = messageOf(input, request, [XML]);
     const upload = this.uploads.read(request, input['content-digest']);
-    const chunks = checkedXml(upload.chunks, charsetOf(message.contentType), this.xmlLimits);
-    return this.inbound.upload(message, { ...upload, chunks });
+    const allowance = { turn: () => takeTurn(message.bpId), memory: this.memory.open(message.bpId) };
+    const chunks = checkedXml(upload.chunks, charsetOf(message.contentType), this.xmlLimits, allowance);
+    return this.inbound.upload(message, { ...upload, chunks }).finally(() => allowance.memory.release());
   }
 
   @Get(':messageId')

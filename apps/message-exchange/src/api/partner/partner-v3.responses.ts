@@ -2,7 +2,7 @@ import { bareMediaType } from '../../messages/media-type.js';
 import type { OutboundMessage } from '../../messages/store/message.entities.js';
 import { notAcceptable } from '../transfer/downloads.js';
 import { XML } from '../transfer/media-types.js';
-import type { ListFormat } from './partner-mailbox.js';
+import type { ListFormat } from './message-lists.js';
 
 const ELEMENTS = ['messageId', 'messageType', 'groupId', 'partnerTopic'] as const;
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };

@@ -2,7 +2,7 @@ import { toHeaderValue } from '@waypost/http';
 import { z } from 'zod';
 import { bareMediaType } from '../../messages/media-type.js';
 import type { ListedMessage } from '../../messages/store/message.entities.js';
-import type { ListFormat } from './partner-mailbox.js';
+import type { ListFormat } from './message-lists.js';
 
 export const messageList = z.object({
   messages: z.array(

@@ -2,10 +2,10 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { toHeaderValue } from '@waypost/http';
 import { Problem } from '@waypost/problems';
-import { SETTINGS } from '@waypost/service';
+import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
-import { PartnerLimit } from '../../messages/partner-limit.js';
+import { applicationsFor, PartnerLimit } from '../../messages/partner-limit.js';
 import type { StoredMessage } from '../../messages/store/message.entities.js';
 import type { ByteRange } from '../../payloads/payload-store.js';
 import { PayloadsService } from '../../payloads/payloads.service.js';
@@ -41,6 +41,7 @@ export class Downloads {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly payloads: PayloadsService,
     private readonly deliveries: Deliveries,
+    private readonly memory: MemoryBudget,
   ) {
     this.limit = new PartnerLimit(
       settings.messageexchange.limits.maxDownloadsPerPartner,
@@ -94,7 +95,9 @@ export class Downloads {
     const direction = bpId === undefined ? 'inbound' : 'outbound';
     let unsent = range.end + 1 - range.start;
     if (partner) this.limit.enter(partner);
+    let claim: Claim | undefined;
     try {
+      claim = await this.memory.claim(bpId ?? applicationsFor(message.bpId), this.payloads.memoryToRead(message));
       await this.deliveries.startDownload(direction, message);
       await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
         this.payloads.read(message, range, async (chunk) => {
@@ -111,6 +114,7 @@ export class Downloads {
       if (!response.headersSent && !isWithdrawn(error)) response.setHeader('message-id', message.messageId);
       throw error;
     } finally {
+      claim?.release();
       if (partner) this.limit.leave(partner);
     }
   }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Database, indexedStatement } from '@waypost/database';
+import { Database, indexedStatement, isLockTimeout } from '@waypost/database';
 import { SETTINGS } from '@waypost/service';
 import type { Payload } from '../../payloads/payload.js';
 import type { Settings } from '../../settings.js';
@@ -22,12 +22,14 @@ const { input, columns, values } = insertParts(OUTBOUND_DESCRIPTION);
 /**
  * Raising `last_position` locks the mailbox until the commit, so positions become visible in their order and a cursor
  * cannot pass one that is still to come. Mailboxes are locked in the order of their names, which rules out deadlock.
- * It is one statement, so no lock is ever held while the database waits for a replica.
+ * It is one statement, so no lock is ever held while the database waits for a replica. It waits for a lock for
+ * `$4` milliseconds at most, where 0 is no limit.
  */
 const INSERT = indexedStatement<{ n: number }>(`
   WITH ${input}, locked AS (
     INSERT INTO mailbox (bp_id, last_position)
-    SELECT "bpId", count(*) FROM input GROUP BY "bpId" ORDER BY "bpId"
+    SELECT "bpId", count(*) FROM input WHERE (SELECT set_config('lock_timeout', $4, true)) IS NOT NULL
+    GROUP BY "bpId" ORDER BY "bpId"
     ON CONFLICT (bp_id) DO UPDATE SET last_position = mailbox.last_position + excluded.last_position
     RETURNING id, bp_id, last_position
   ), placed AS (
@@ -50,23 +52,63 @@ const FIND = indexedStatement<OutboundMessage>(`
   SELECT ${select({ ...ID, ...OUTBOUND_DESCRIPTION, ...PAYLOAD, ...PROGRESS })}, $1::text AS "bpId", ${OUTBOUND_AVAILABLE} AS available
   FROM outbound_message m WHERE mailbox_id = (SELECT id FROM mailbox WHERE bp_id = $1) AND message_id = $2`);
 
+/** Which of these mailboxes another transaction holds. */
+const LOCKED = indexedStatement<{ bpId: string }>(`
+    SELECT bp_id AS "bpId" FROM mailbox m WHERE bp_id = ANY ($1)
+      AND NOT EXISTS (SELECT FROM mailbox WHERE id = m.id FOR NO KEY UPDATE SKIP LOCKED)`);
+
+/** How long a statement that serves many partners waits for the mailbox of one. */
+const SHARED_LOCK_WAIT_MS = 50;
+const SHARED_ATTEMPTS = 2;
+
+type Batch = Insert<NewOutboundMessage>[];
+
+/** Publishes share statements. Those for a mailbox that stays locked wait apart, so that they hold up no others. */
 @Injectable()
 export class OutboundRepository {
-  private readonly inserts: Batcher<Insert<NewOutboundMessage>, boolean>;
+  /** Gives nothing if it met a lock. */
+  private readonly shared: Batcher<Batch[number], boolean | undefined>;
+  private readonly apart: Batcher<Batch[number], boolean>;
+  private readonly lockedMailboxes = new Set<string>();
 
   constructor(
-    @Inject(SETTINGS) { datasource, messageexchange }: Settings,
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
   ) {
-    const run = (messages: string, bytes: Buffer): Promise<{ n: number }[]> =>
-      database.run(INSERT, [messages, bytes, messageexchange.retention]);
-    const limits = { ...INSERT_BATCHES, maxWaitMs: datasource.timeout };
-    this.inserts = new Batcher((batch) => insertBatch(batch, ({ messageId, bpId }) => messageId + bpId, run), limits);
+    const limits = { ...INSERT_BATCHES, maxWaitMs: settings.datasource.timeout };
+    this.shared = new Batcher((batch) => this.insertUnlessLocked(batch), limits);
+    this.apart = new Batcher((batch) => this.insertAll(batch, 0), limits);
   }
 
   /** Whether the message is now stored and listed. It is not if its id is taken. */
-  insert(message: NewOutboundMessage, payload: Payload): Promise<boolean> {
-    return this.inserts.submit({ message, payload });
+  async insert(message: NewOutboundMessage, payload: Payload): Promise<boolean> {
+    for (let attempt = 0; attempt < SHARED_ATTEMPTS && !this.lockedMailboxes.has(message.bpId); attempt++) {
+      const stored = await this.shared.submit({ message, payload });
+      if (stored !== undefined) return stored;
+    }
+    return this.apart.submit({ message, payload }).finally(() => this.lockedMailboxes.delete(message.bpId));
+  }
+
+  private async insertUnlessLocked(batch: Batch): Promise<(boolean | undefined)[]> {
+    const free = batch.filter(({ message }) => !this.lockedMailboxes.has(message.bpId));
+    try {
+      const stored = free.length > 0 ? await this.insertAll(free, SHARED_LOCK_WAIT_MS) : [];
+      return free.length === batch.length ? stored : batch.map((insert) => stored[free.indexOf(insert)]);
+    } catch (error) {
+      if (!isLockTimeout(error)) throw error;
+      const locked = await this.database.run(LOCKED, [free.map(({ message }) => message.bpId)]);
+      for (const { bpId } of locked) this.lockedMailboxes.add(bpId);
+      return batch.map(() => undefined);
+    }
+  }
+
+  private insertAll(batch: Batch, lockWaitMs: number): Promise<boolean[]> {
+    const { retention } = this.settings.messageexchange;
+    return insertBatch(
+      batch,
+      ({ messageId, bpId }) => messageId + bpId,
+      (messages, bytes) => this.database.run(INSERT, [messages, bytes, retention, lockWaitMs]),
+    );
   }
 
   async find(bpId: string, messageId: string): Promise<OutboundMessage | undefined> {

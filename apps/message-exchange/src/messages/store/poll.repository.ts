@@ -7,7 +7,7 @@ import { Batcher } from './batcher.js';
 import { nameOf, select } from './columns.js';
 import { ID, OUTBOUND_DESCRIPTION, type ListedMessage } from './message.entities.js';
 
-/** Each has an index. */
+/** Each has an index, and so has each combination, on a hash of its values in this order. */
 const FILTERS = ['topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'] satisfies (keyof ListedMessage)[];
 type Filter = (typeof FILTERS)[number];
 
@@ -21,12 +21,13 @@ export interface Poll extends Partial<Record<Filter, string>> {
 
 export const UNKNOWN_CURSOR = Symbol('unknown cursor');
 export type Page = ListedMessage[] | typeof UNKNOWN_CURSOR;
+export type NextPiece = () => Promise<ListedMessage[]>;
 type Row = { n: number } & (ListedMessage | { messageId: null });
 
 /** A shared statement gives each poll this many messages at most, so that a long page delays no neighbour. */
 const SHARED_PAGE = 32;
 /** The rest of a long list is read in pieces, so that its size does not decide the memory. */
-const PIECE = 500;
+export const PIECE = 128;
 
 /** Lists outbound messages. Concurrent polls with the same kinds of filter share one statement. */
 @Injectable()
@@ -43,19 +44,18 @@ export class PollRepository {
     return this.forFilters(poll).batcher.submit(poll);
   }
 
-  /** What follows the start, if anything can. */
-  rest(poll: Poll, start: ListedMessage[]): AsyncIterable<ListedMessage[]> | undefined {
-    return start.length === SHARED_PAGE && poll.size > SHARED_PAGE ? this.piecesAfter(poll, start) : undefined;
-  }
-
-  private async *piecesAfter(poll: Poll, start: ListedMessage[]): AsyncGenerator<ListedMessage[]> {
-    for (let last = start.at(-1), size = poll.size - start.length; last && size > 0; size -= PIECE) {
-      const further = { ...poll, size, lastMessageId: last.messageId, cursorMustExist: true };
-      const [piece] = await this.listAll(this.forFilters(poll).sql, [further], PIECE);
-      if (!Array.isArray(piece) || piece.length === 0) return;
-      yield piece;
-      last = piece[PIECE - 1];
-    }
+  /** Reads what follows the start piece by piece, if anything can. An empty piece is the end. */
+  rest(poll: Poll, start: ListedMessage[]): NextPiece | undefined {
+    if (start.length < SHARED_PAGE || poll.size <= SHARED_PAGE) return undefined;
+    let [lastMessageId, size] = [start.at(-1)?.messageId, poll.size - start.length];
+    return async () => {
+      if (lastMessageId === undefined || size <= 0) return [];
+      const further = { ...poll, size, lastMessageId, cursorMustExist: true };
+      const [page] = await this.listAll(this.forFilters(poll).sql, [further], PIECE);
+      const piece = Array.isArray(page) ? page : [];
+      [lastMessageId, size] = [piece[PIECE - 1]?.messageId, size - PIECE];
+      return piece;
+    };
   }
 
   private forFilters(poll: Poll): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {
@@ -97,9 +97,19 @@ function listStatement(filters: Filter[]): Statement<Row> {
       WHERE box.last_position > coalesce(cursor.position, 0)
         AND (cursor.position IS NOT NULL OR poll."cursorMustExist" IS NOT TRUE)
         AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${OUTBOUND_AVAILABLE}
-        ${filters.map((name) => `AND m.${nameOf(name)} = poll."${name}"`).join(' ')}
+        AND ${matching(filters)}
       ORDER BY m.position LIMIT least(poll.size, $2::int)
     ) m ON true
     WHERE m.message_id IS NOT NULL OR (poll."cursorMustExist" AND cursor.position IS NULL)
     ORDER BY poll.ordinality, m.position`);
+}
+
+function matching(filters: Filter[]): string {
+  const [stored, wanted] = [filters.map((name) => `m.${nameOf(name)}`), filters.map((name) => `poll."${name}"`)];
+  if (filters.length < 2) return filters.length === 0 ? 'true' : `${stored.join()} = ${wanted.join()}`;
+  const hashOf = (values: string[]): string =>
+    values.reduce((seed, value) => `hashtextextended(${value}, ${seed})`, '0');
+  // Equal hashes prove nothing. The values are compared as arrays, which keeps the planner off the index of just one.
+  return `${stored.map((column) => `${column} IS NOT NULL`).join(' AND ')}
+    AND ${hashOf(stored)} = ${hashOf(wanted)} AND ARRAY[${stored.join()}] = ARRAY[${wanted.join()}]`;
 }

@@ -1,3 +1,4 @@
+import { MemoryBudget } from '@waypost/service';
 import fc from 'fast-check';
 import { checkedXml } from './checked-xml.js';
 
@@ -10,8 +11,9 @@ async function faultIn(document, { charset = undefined, chunkSize = 7000 } = {})
     for (let start = 0; start < bytes.length; start += chunkSize) yield bytes.subarray(start, start + chunkSize);
   }
   const passed = [];
+  const allowance = { turn: async () => undefined, memory: new MemoryBudget(1e9).open('a') };
   try {
-    for await (const chunk of checkedXml(chunks(), charset, LIMITS)) passed.push(chunk);
+    for await (const chunk of checkedXml(chunks(), charset, LIMITS, allowance)) passed.push(chunk);
   } catch (error) {
     expect(error).toMatchObject({ status: 400, code: 'INVALID_XML' });
     return error.message;
@@ -101,3 +103,16 @@ test('the verdict on a damaged document does not depend on its chunks', async ()
   });
   await fc.assert(property, { seed: 3, numRuns: 500 });
 });
+
+test.each([100, 7000])(
+  'a name or a declared value over its limit is refused, in chunks of %i bytes too',
+  async (chunkSize) => {
+    const documents = (length) => [
+      `<a>${'x'.repeat(2000)}&#${'65'.padStart(length - 1, '0')};</a>`,
+      `<!DOCTYPE a SYSTEM "a.dtd"><a>&${'e'.repeat(length)};</a>`,
+      `<?xml version="${'1.'.padEnd(length, '0')}"?><a/>`,
+    ];
+    for (const document of documents(1024)) expect(await faultIn(document, { chunkSize })).toBeUndefined();
+    for (const document of documents(1025)) expect(await faultIn(document, { chunkSize })).toContain('not well-formed');
+  },
+);

@@ -1,4 +1,5 @@
 import { TextDecoder } from 'node:util';
+import type { Claim } from '@waypost/service';
 import { WellFormedness, type XmlLimits } from './well-formedness.js';
 import { encodingOf, HEAD_BYTES } from './xml-encoding.js';
 
@@ -7,21 +8,43 @@ export type { XmlLimits };
 /** No more than the lowest token limit that can be set. */
 const PIECE_BYTES = 16_384;
 
+/** An ordinary document stays below this, which the upload's own claim covers. */
+const UNCLAIMED_BYTES = 512 * 1024;
+
+/** What the check may use of the replica. */
+export interface Allowance {
+  /** Resolves when it may take its next step. */
+  turn(): Promise<void>;
+  memory: Claim;
+}
+
 /** Passes the bytes on unchanged, and throws a 400 problem as soon as they are not well-formed XML. */
 export async function* checkedXml(
   chunks: AsyncIterable<Buffer>,
   charset: string | undefined,
   limits: XmlLimits,
+  allowance: Allowance,
 ): AsyncGenerator<Buffer> {
   const check = new WellFormedness(limits);
-  let head = Buffer.alloc(0);
+  let unchecked: Buffer = Buffer.alloc(0);
   let decoding: Decoding | undefined;
+  const checkPiece = (): Decoding => {
+    decoding ??= new Decoding(unchecked, charset, check);
+    decoding.write(unchecked.subarray(0, PIECE_BYTES));
+    unchecked = unchecked.subarray(PIECE_BYTES);
+    allowance.memory.resize(Math.max(0, check.heldBytes - UNCLAIMED_BYTES));
+    return decoding;
+  };
   for await (const chunk of chunks) {
-    if (decoding) decoding.write(chunk);
-    else if ((head = Buffer.concat([head, chunk])).length >= HEAD_BYTES) decoding = new Decoding(head, charset, check);
+    unchecked = unchecked.length > 0 ? Buffer.concat([unchecked, chunk]) : chunk;
+    while (unchecked.length >= (decoding ? 1 : HEAD_BYTES)) {
+      // A document of one piece need not wait.
+      if (decoding) await allowance.turn();
+      checkPiece();
+    }
     yield chunk;
   }
-  (decoding ?? new Decoding(head, charset, check)).end();
+  checkPiece().end();
 }
 
 class Decoding {
@@ -38,12 +61,10 @@ class Decoding {
     const encoding = 'fault' in found ? check.refuse(found.fault) : found.encoding;
     this.strict = new TextDecoder(encoding, { fatal: true });
     this.lenient = new TextDecoder(encoding);
-    this.write(head);
   }
 
   write(bytes: Buffer): void {
-    for (let start = 0; start < bytes.length; start += PIECE_BYTES)
-      this.decode(bytes.subarray(start, start + PIECE_BYTES), true);
+    this.decode(bytes, true);
   }
 
   end(): void {

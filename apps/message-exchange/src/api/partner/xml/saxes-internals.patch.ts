@@ -1,4 +1,4 @@
-import type { SaxesParser } from 'saxes';
+import { SaxesParser } from 'saxes';
 
 /** Private fields of saxes. It gathers `text` without bound, so the check has to read and clear it. */
 export interface SaxesInternals {
@@ -8,6 +8,19 @@ export interface SaxesInternals {
 }
 
 export const internalsOf = (parser: SaxesParser): SaxesInternals => parser as unknown as SaxesInternals;
+
+/**
+ * saxes adds a handler to the parser under a computed name. After a few of those V8 makes the parser a hash table, which
+ * is several times slower to read. Names that are written out have no such effect, so they are set first.
+ */
+export function newParser(): SaxesParser {
+  const parser = new SaxesParser();
+  const fields = parser as unknown as Record<string, unknown>;
+  fields.errorHandler = fields.xmldeclHandler = fields.piHandler = fields.cdataHandler = undefined;
+  fields.commentHandler = fields.doctypeHandler = fields.attributeHandler = undefined;
+  fields.openTagHandler = fields.closeTagHandler = undefined;
+  return parser;
+}
 
 export const inEntity = (state: number): boolean => state === 14;
 export const inDoctype = (state: number): boolean => state >= 2 && state <= 12;

@@ -1,6 +1,5 @@
-import { SaxesParser } from 'saxes';
 import { problem } from '../../../problems.js';
-import { inCdata, inDeclaration, inDoctype, inEntity, internalsOf } from './saxes-internals.patch.js';
+import { inCdata, inDeclaration, inDoctype, inEntity, internalsOf, newParser } from './saxes-internals.patch.js';
 
 export interface XmlLimits {
   maxNesting: number;
@@ -11,15 +10,19 @@ export interface XmlLimits {
 const MAX_ATTRIBUTES = 10_000;
 /** Of an entity's name, or a value in the XML declaration. */
 const MAX_WORD = 1024;
-/** One that is followed by something that no reference can hold. */
-const BARE_AMPERSAND = /&(?=[^\s;&<>"']{0,1024}[\s&<>"'])/g;
+/** One that is followed by something that no reference can hold, or by too long a name. */
+const BARE_AMPERSAND = /&(?=[^\s;&<>"']{0,1024}[\s&<>"']|[^\s;&<>"']{1025})/g;
 const ABOUT_AMPERSANDS = 'an & starts no reference; write it as &amp;';
-const TOKEN_ENDS = ['xmldecl', 'processinginstruction', 'cdata'] as const;
+const ABOUT_DECLARATIONS = 'its XML declaration is malformed';
+/** V8 keeps a name of this length or more as a view into its piece, and so keeps the whole piece. */
+const VIEWED_NAME = 13;
+const LARGEST_PIECE = 16_384;
+const TOKEN_ENDS = ['processinginstruction', 'cdata'] as const;
 const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
 
 /** Checks XML text piece by piece. Entities are neither expanded nor fetched. Each piece must be within the token limit. */
 export class WellFormedness {
-  private readonly parser = new SaxesParser();
+  private readonly parser = newParser();
   private readonly internals = internalsOf(this.parser);
   private written = 0;
   private lastTokenEnd = 0;
@@ -27,6 +30,8 @@ export class WellFormedness {
   private tokenStart?: number;
   private depth = 0;
   private openNames = 0;
+  private viewedNames = 0;
+  private doctypeSize = 0;
   private attributes = 0;
   private doctypeParts: string[] = [];
 
@@ -34,11 +39,17 @@ export class WellFormedness {
     const { parser } = this;
     parser.on('error', ({ message }) => this.refuse(withoutLongNames(message.replace(/^\d+:\d+: |\.$/g, ''))));
     for (const event of TOKEN_ENDS) parser.on(event, () => this.endToken());
+    parser.on('xmldecl', ({ version = '', encoding = '' }) => {
+      this.endToken();
+      if (Math.max(version.length, encoding.length) > MAX_WORD) this.refuse(ABOUT_DECLARATIONS);
+    });
     // saxes reports a comment before it has read the closing `>`.
     parser.on('comment', () => this.endToken(1));
     parser.on('doctype', (doctype) => {
       this.endToken();
-      this.allowEntitiesOf(this.doctypeParts.splice(0).join('') + doctype);
+      const whole = this.doctypeParts.splice(0).join('') + doctype;
+      this.doctypeSize = whole.length;
+      this.allowEntitiesOf(whole);
     });
     parser.on('attribute', () => {
       if (++this.attributes > MAX_ATTRIBUTES)
@@ -49,6 +60,7 @@ export class WellFormedness {
       tag.attributes = {};
       this.attributes = 0;
       this.openNames += tag.name.length;
+      if (tag.name.length >= VIEWED_NAME) this.viewedNames++;
       if (++this.depth > limits.maxNesting)
         this.refuse(`it nests deeper than the limit of ${limits.maxNesting} levels`);
       this.checkSize(this.openNames);
@@ -56,8 +68,15 @@ export class WellFormedness {
     parser.on('closetag', (tag) => {
       this.endToken();
       this.openNames -= tag.name.length;
+      if (tag.name.length >= VIEWED_NAME) this.viewedNames--;
       this.depth--;
     });
+  }
+
+  /** An upper estimate of the memory that the parser keeps between two pieces, at two bytes a character. */
+  get heldBytes(): number {
+    const openToken = this.written - (this.tokenStart ?? this.written);
+    return 2 * (openToken + this.openNames + this.viewedNames * LARGEST_PIECE + 2 * this.doctypeSize);
   }
 
   write(piece: string): void {
@@ -90,6 +109,8 @@ export class WellFormedness {
 
   /** saxes takes all up to the next `;` as a name, so a bare `&` is caught here, where its position is known. */
   private parse(piece: string): void {
+    const { entity } = this.internals;
+    if (entity && entity.length + piece.indexOf(';') > MAX_WORD) this.refuse(ABOUT_AMPERSANDS);
     let start = 0;
     for (const { index } of piece.matchAll(BARE_AMPERSAND)) {
       this.parser.write(piece.slice(start, (start = index + 1)));
@@ -104,7 +125,7 @@ export class WellFormedness {
     const { state, text } = this.internals;
     if (inDoctype(state)) this.doctypeParts.push(Buffer.from(text).toString());
     if (!inDeclaration(state)) this.internals.text = '';
-    else if (text.length > MAX_WORD) this.refuse('its XML declaration is malformed');
+    else if (text.length > MAX_WORD) this.refuse(ABOUT_DECLARATIONS);
   }
 
   private endToken(ahead = 0): void {

@@ -1,0 +1,69 @@
+import type { ServerResponse } from 'node:http';
+import { Inject, Injectable } from '@nestjs/common';
+import { sendText } from '@waypost/http';
+import { MemoryBudget, SETTINGS } from '@waypost/service';
+import type { ListedMessage } from '../../messages/store/message.entities.js';
+import { PIECE, type NextPiece } from '../../messages/store/poll.repository.js';
+import type { MessageList } from '../../outbound/outbound.service.js';
+import type { Settings } from '../../settings.js';
+import { streamBody, type Write } from '../transfer/streamed-body.js';
+
+export interface ListFormat {
+  contentType: string;
+  opening: string;
+  separator: string;
+  closing: string;
+  item: (message: ListedMessage) => string;
+}
+
+/** The operating system takes this much at once, whether or not the client reads. */
+const SHORT_LIST = 16 * 1024;
+/** A character of a list is held in its row, in the text and in the bytes for the socket. */
+const BYTES_PER_CHARACTER = 5;
+const VALUES_PER_MESSAGE = 6;
+
+/** Sends the answer to a poll. A long one counts against the partner's share of the memory until it has been read. */
+@Injectable()
+export class MessageLists {
+  private readonly largestPiece: number;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly memory: MemoryBudget,
+  ) {
+    const largestItem =
+      settings.messageexchange.limits.maxMetadataBytes + VALUES_PER_MESSAGE * settings.limits.maxValueBytes;
+    this.largestPiece = PIECE * largestItem * BYTES_PER_CHARACTER;
+  }
+
+  async send({ start, rest }: MessageList, bpId: string, response: ServerResponse, format: ListFormat): Promise<void> {
+    const { contentType, opening, separator, closing, item } = format;
+    const text = opening + start.map(item).join(separator);
+    if (!rest && text.length <= SHORT_LIST) {
+      sendText(response, contentType, text + closing);
+      return;
+    }
+    const claim = this.memory.open(bpId);
+    claim.resize(text.length * BYTES_PER_CHARACTER);
+    response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
+    await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
+      await write(text);
+      while (rest && (await this.sendPiece(rest, bpId, format, write)));
+      await write(closing);
+    }).finally(() => claim.release());
+  }
+
+  /** False if there is none. Without room for it the list ends early, and the next poll goes on from there. */
+  private async sendPiece(next: NextPiece, bpId: string, format: ListFormat, write: Write): Promise<boolean> {
+    const claim = await this.memory.claim(bpId, this.largestPiece).catch(() => undefined);
+    if (!claim) return false;
+    try {
+      const text = (await next()).map((message) => format.separator + format.item(message)).join('');
+      claim.resize(Math.min(text.length * BYTES_PER_CHARACTER, this.largestPiece));
+      if (text) await write(text);
+      return text !== '';
+    } finally {
+      claim.release();
+    }
+  }
+}
