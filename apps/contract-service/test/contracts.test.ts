@@ -218,3 +218,20 @@ test.each([
     status === 401 ? 'Basic' : undefined,
   ]);
 });
+
+test('a flood of wrong passwords is refused in part, and holds up no other user', async () => {
+  const user = (username, cost) => ({ username, password: hashSync(`${username}-password`, cost) });
+  const own = await startContracts({ '.users.read-users': [user('flooded', 10), user('quiet', 4)] });
+  const order = [];
+  const ask = async (name, password?) => {
+    const { status } = await own.call('GET', ['deployments'], { headers: { authorization: basic(name, password) } });
+    order.push(status);
+    return status;
+  };
+  const flood = Array.from({ length: 60 }, (_, attempt) => ask('flooded', `wrong ${attempt}`));
+  await Promise.any(flood);
+  expect(await ask('quiet')).toBe(200);
+  expect(new Set(await Promise.all(flood))).toEqual(new Set([401, 429]));
+  expect(order.slice(order.indexOf(200)).length).toBeGreaterThan(20);
+  expect(await ask('flooded')).toBe(200);
+});

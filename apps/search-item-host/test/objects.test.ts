@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { cpuSecondsOf, eventually, LocalService, sql } from '@waypost/testing';
@@ -265,4 +266,19 @@ test('the nesting limit is a setting', async () => {
   const put = (arrays) =>
     own.put('A', 'a', `{"version":"1","object":{"a":${'['.repeat(arrays)}${']'.repeat(arrays)}}}`);
   expect([outcome(await put(7)), outcome(await put(6))]).toEqual(['400 INVALID_REQUEST', '201']);
+});
+
+onLinux('time in which a projection does not get the processor does not count against it', async () => {
+  const own = await startHost({
+    'searchitem.projection-timeout': '3s',
+    'searchitem.index-types': [indexType('Sum', 1, { sum: '$sum([1..count].($ + 1))' })],
+  });
+  await Promise.all([1, 100_000].map((count) => own.put('Sum', `${count}`, { version: '1', object: { count } })));
+  await own.find('Sum', '1');
+  const worker = Number(spawnSync('ps', ['-o', 'pid=', '--ppid', String(own.program.pid)]).stdout);
+  process.kill(worker, 'SIGSTOP');
+  const asking = own.find('Sum', '100000');
+  await sleep(4000);
+  process.kill(worker, 'SIGCONT');
+  expect((await asking).status).toBe(200);
 });

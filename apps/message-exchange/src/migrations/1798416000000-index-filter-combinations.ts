@@ -13,7 +13,7 @@ export class IndexFilterCombinations1798416000000 implements MigrationInterface 
       const columns = Object.entries(FILTERS).flatMap(([letter, column]) => (letters.includes(letter) ? [column] : []));
       const hash = columns.reduce((seed, column) => `hashtextextended(${column}, ${seed})`, '0');
       const given = columns.map((column) => `${column} IS NOT NULL`).join(' AND ');
-      const definition = `outbound_message (mailbox_id, ${hash}, position) WHERE NOT swept AND ${given}`;
+      const definition = `outbound_message (mailbox_id, ${hash}, position) WHERE swept::int = 0 AND ${given}`;
       await createIndexConcurrently(runner, `outbound_by_filters_${letters}`, definition);
     }
   }

@@ -15,6 +15,7 @@ import { findSource } from './field-sources.js';
 import { Findings, type Pair } from './findings.js';
 import type { Incompatibility } from './incompatibility.js';
 import { canPromote, convertsTwice, missingSymbols, namesMatch } from './matching.js';
+import { faultsOfRecursionIn } from './nested-recursion.js';
 import { checkRenamedWriter } from './renamed-writer.js';
 import { renamingBy, type Renaming } from './renaming.js';
 import { haveSameLayout } from './same-layout.js';
@@ -61,6 +62,9 @@ class Comparison {
     }
     // Otherwise it would mostly repeat a fault in other words.
     if (findings.list.length === 0) checkRenamedWriter(root.reader, root.writer, this.renaming, findings);
+    const [ofRecursion] = findings.list.length === 0 ? faultsOfRecursionIn(root.writer) : [];
+    if (ofRecursion && !haveSameLayout(root.reader, root.writer, this.renaming, this.budget))
+      findings.add(root, ofRecursion);
     return findings.list;
   }
 

@@ -101,3 +101,16 @@ test.each([
 test('an enum may move without an alias while its union stays the same', async () => {
   expect(await messages('record R { b.E? e; } enum b.E { A }', 'record R { a.E? e; } enum a.E { A }')).toEqual([]);
 });
+
+test('a record that holds itself and its enclosing record can be read only with the same layout', async () => {
+  const nested = (outer: string, more = ''): string =>
+    `record R { A a; } record A { B? b; } record B { ${outer} a; array<B> others; ${more} }`;
+  expect(await messages(nested('A'), nested('A'))).toEqual([]);
+  expect(await messages(nested('A', 'int n = 0;'), nested('A'))).toEqual([expect.stringContaining('classic decoder')]);
+  expect(await messages(nested('A?', 'int n = 0;'), nested('A?'))).toEqual([]);
+});
+
+test('a tree whose edges hold its nodes may grow', async () => {
+  const tree = (more: string): string => `record R { array<Edge> edges; } record Edge { R node; ${more} }`;
+  expect(await messages(tree('int weight = 1;'), tree(''))).toEqual([]);
+});

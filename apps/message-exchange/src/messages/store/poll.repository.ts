@@ -96,20 +96,23 @@ function listStatement(filters: Filter[]): Statement<Row> {
       SELECT * FROM outbound_message m
       WHERE box.last_position > coalesce(cursor.position, 0)
         AND (cursor.position IS NOT NULL OR poll."cursorMustExist" IS NOT TRUE)
-        AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${OUTBOUND_AVAILABLE}
-        AND ${matching(filters)}
+        AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${matching(filters)}
       ORDER BY m.position LIMIT least(poll.size, $2::int)
     ) m ON true
     WHERE m.message_id IS NOT NULL OR (poll."cursorMustExist" AND cursor.position IS NULL)
     ORDER BY poll.ordinality, m.position`);
 }
 
+/** The available messages that have the poll's values. */
 function matching(filters: Filter[]): string {
   const [stored, wanted] = [filters.map((name) => `m.${nameOf(name)}`), filters.map((name) => `poll."${name}"`)];
-  if (filters.length < 2) return filters.length === 0 ? 'true' : `${stored.join()} = ${wanted.join()}`;
+  if (filters.length === 0) return OUTBOUND_AVAILABLE;
+  if (filters.length === 1) return `${OUTBOUND_AVAILABLE} AND ${stored.join()} = ${wanted.join()}`;
   const hashOf = (values: string[]): string =>
     values.reduce((seed, value) => `hashtextextended(${value}, ${seed})`, '0');
-  // Equal hashes prove nothing. The values are compared as arrays, which keeps the planner off the index of just one.
-  return `${stored.map((column) => `${column} IS NOT NULL`).join(' AND ')}
-    AND ${hashOf(stored)} = ${hashOf(wanted)} AND ARRAY[${stored.join()}] = ARRAY[${wanted.join()}]`;
+  // While the table is empty, any index looks as good as another. All others need `NOT swept`, which CASE hides from the
+  // planner. The values themselves are compared there too, since equal hashes prove nothing.
+  return `swept::int = 0 AND ${stored.map((column) => `${column} IS NOT NULL`).join(' AND ')}
+    AND ${hashOf(stored)} = ${hashOf(wanted)}
+    AND CASE WHEN (${stored.join()}) = (${wanted.join()}) THEN ${OUTBOUND_AVAILABLE} END`;
 }

@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import { connect } from 'node:net';
+import { eventually, send, sql } from '@waypost/testing';
+import pg from 'pg';
+import { gateway, idsIn, metric, newIds, outcome, partnerOf, POLL, startExchange, V3, V4 } from './exchange.js';
+
+const exchange = await startExchange({ '.limits.memory-budget-bytes': 64_000_000 });
+const claimed = () => metric(exchange, 'exchange_claimed_memory_bytes');
+const allIsReleased = () => eventually('nothing is claimed', async () => (await claimed()) === 0);
+
+/** Copies the only message of a mailbox. `changes` are pairs of a column and its value, in terms of `i`. */
+function multiply({ databaseUrl }, bpId, count, changes = '') {
+  return sql(
+    databaseUrl,
+    `INSERT INTO outbound_message
+     SELECT copy.* FROM outbound_message m, generate_series(2, ${count}) i,
+       jsonb_populate_record(m, jsonb_build_object('message_id', gen_random_uuid(), 'position', i ${changes})) copy
+     WHERE m.mailbox_id = (SELECT id FROM mailbox WHERE bp_id = '${bpId}');
+     UPDATE mailbox SET last_position = ${count} WHERE bp_id = '${bpId}'`,
+  );
+}
+
+async function whileLocked({ databaseUrl }, lock, work) {
+  const holder = new pg.Client(databaseUrl);
+  await holder.connect();
+  await holder.query(`BEGIN; ${lock}`);
+  return work().finally(() => holder.end());
+}
+
+describe('memory', () => {
+  test("a partner's unread lists stop at its share, and another partner reads its long list whole", async () => {
+    const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
+    const headers = { 'mes-metadata': btoa(JSON.stringify({ a: 'x'.repeat(6000) })) };
+    for (const partner of [hog, quiet]) await partner.publish(randomUUID(), '<a/>', { headers });
+    await Promise.all([multiply(exchange, hog.bpId, 3000), multiply(exchange, quiet.bpId, 300)]);
+    const request = `GET ${V4}?size=3000 HTTP/1.1\r\nhost: a\r\nbp-id: ${hog.bpId}\r\nauthorization: ${gateway.bearer({ bproles: { [hog.bpId]: [POLL] } })}\r\n\r\n`;
+    const sockets = Array.from({ length: 60 }, () => connect(Number(new URL(exchange.url).port), '127.0.0.1'));
+    for (const socket of sockets)
+      socket
+        .on('error', () => undefined)
+        .pause()
+        .write(request);
+    await eventually(
+      'the share is used up',
+      async () => outcome(await hog.poll({ query: { size: 32 } })) === '429 SHARE_EXCEEDED',
+    );
+    expect(await claimed()).toBeLessThan(64_000_000 / 2);
+    expect(new Set(idsIn(await quiet.poll())).size).toBe(300);
+    for (const socket of sockets) socket.destroy();
+    await allIsReleased();
+  });
+
+  test('version 3 uploads that stall in huge tags are refused beyond the share, and a large document still passes', async () => {
+    const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
+    const uploads = newIds(6).map((id) => hog.beginUpload(id, { base: V3, headers: { 'content-length': 1e8 } }));
+    for (const { request } of uploads) request.write(`<${'a'.repeat(4_000_000)}`);
+    expect(outcome(await Promise.any(uploads.map(({ answer }) => answer)))).toBe('429 SHARE_EXCEEDED');
+    expect((await quiet.upload(randomUUID(), `<a>${'<b>text</b>'.repeat(400_000)}</a>`, { base: V3 })).status).toBe(
+      201,
+    );
+    for (const { request } of uploads) request.destroy();
+    await allIsReleased();
+  });
+
+  test('more large uploads and downloads than the share holds take turns, and all succeed', async () => {
+    const [partner, ids, body] = [partnerOf(exchange), newIds(60), Buffer.alloc(1_500_000)];
+    const statuses = async (call) => new Set((await Promise.all(ids.map(call))).map(({ status }) => status));
+    expect(await statuses((id) => partner.upload(id, body))).toEqual(new Set([201]));
+    expect(await statuses((id) => partner.collect(id))).toEqual(new Set([200]));
+    await allIsReleased();
+  });
+});
+
+describe('the database', () => {
+  test('while one mailbox is locked, publishes to others are stored, and its own follow afterwards, once each', async () => {
+    const [locked, ...others] = Array.from({ length: 6 }, () => partnerOf(exchange));
+    const [first, ...ids] = newIds(21);
+    await locked.publish(first, '<a/>');
+    let held;
+    await whileLocked(exchange, `SELECT FROM mailbox WHERE bp_id = '${locked.bpId}' FOR UPDATE`, async () => {
+      held = Promise.all(ids.map((id) => locked.publish(id, '<a/>')));
+      const answers = await Promise.all(others.flatMap((other) => ids.map((id) => other.publish(id, '<a/>'))));
+      expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([201]));
+      expect(idsIn(await locked.poll())).toEqual([first]);
+    });
+    expect(new Set((await held).map(({ status }) => status))).toEqual(new Set([201]));
+    expect(idsIn(await locked.poll()).sort()).toEqual([first, ...ids].sort());
+    for (const other of others) expect(idsIn(await other.poll()).sort()).toEqual(ids.toSorted());
+  });
+
+  test('readiness is answered while every connection of the pool waits', async () => {
+    const own = await startExchange({ 'datasource.pool-size': 2 });
+    const partner = partnerOf(own);
+    let stuck;
+    await whileLocked(own, 'LOCK outbound_message', async () => {
+      stuck = Promise.all(newIds(5).map((id) => partner.download(id)));
+      const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await eventually('both wait', async () => (await sql(own.databaseUrl, waiting)).length === 2);
+      expect((await send(`${own.url}/health/ready`)).status).toBe(200);
+    });
+    expect((await stuck).map(({ status }) => status)).toEqual(Array(5).fill(404));
+  });
+
+  test('a poll with several filters reads no row that it does not list, even on a plan made for an empty table', async () => {
+    const own = await startExchange({ 'datasource.pool-size': 2 });
+    const partner = partnerOf(own);
+    await sql(own.databaseUrl, 'ALTER TABLE outbound_message SET (autovacuum_enabled = false)');
+    const filters = ['topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'];
+    const mixes = Array.from({ length: 16 }, (_, bits) => filters.filter((_, at) => (bits >> at) & 1)).filter(
+      (mix) => mix.length > 1,
+    );
+    const poll = async (mix, valueAt) =>
+      idsIn(
+        await partner.poll({ query: { size: 3, ...Object.fromEntries(mix.map((name, at) => [name, valueAt(at)])) } }),
+      );
+    for (const mix of mixes) await poll(mix, () => 'a');
+    await partner.publish(randomUUID(), '<a/>');
+    // Each value alone matches half of the messages, and two different ones match none.
+    const columns = ['topic_name', 'group_id', 'partner_topic', 'partner_external_reference'];
+    await multiply(own, partner.bpId, 5000, columns.map((column) => `, '${column}', 'v' || i % 2`).join(''));
+    for (const mix of mixes) {
+      expect(await poll(mix, (at) => (at === 0 ? 'v0' : 'v1'))).toEqual([]);
+      expect(await poll(mix, () => 'v1')).toHaveLength(3);
+    }
+    // A backend reports what it has read when it ends.
+    await own.program.stop();
+    const reads = `SELECT sum(idx_scan) FILTER (WHERE indexrelname LIKE '%by_filters%')::int AS scans,
+      sum(idx_tup_read)::int AS entries FROM pg_stat_user_indexes WHERE relname = 'outbound_message'`;
+    await eventually(
+      'the scans are counted',
+      async () => (await sql(own.databaseUrl, reads))[0].scans >= 2 * mixes.length,
+      10,
+    );
+    expect((await sql(own.databaseUrl, reads))[0].entries).toBeLessThan(500);
+  });
+});
