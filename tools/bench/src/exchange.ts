@@ -69,3 +69,23 @@ export async function seed(databaseUrl: string, perPartner: number, payloadBytes
   );
   await sql(databaseUrl, 'VACUUM ANALYZE');
 }
+
+/** Each value of a filter is on every second message, so `v0` for one filter and `v1` for another match none. */
+export async function seedOneMailbox(
+  databaseUrl: string,
+  partner: number,
+  count: number,
+  metadata?: string,
+): Promise<void> {
+  await sql(
+    databaseUrl,
+    `WITH box AS (INSERT INTO mailbox (bp_id, last_position) VALUES ($1, $2::int) RETURNING id)
+     INSERT INTO outbound_message (mailbox_id, message_id, position, sent_at, expires_at, size, message_type, content_type,
+       topic_name, group_id, partner_topic, partner_external_reference, metadata, sha256, payload)
+     SELECT id, lpad(to_hex(n), 32, '0')::uuid, n, now(), now() + interval '14 days', 1, 'order', 'application/xml',
+       label, label, label, label, $3, sha256('x'), 'x'
+     FROM box, generate_series(1, $2::int) n, concat('v', n % 2) label`,
+    [`p${partner}`, count, metadata],
+  );
+  await sql(databaseUrl, 'VACUUM ANALYZE outbound_message');
+}

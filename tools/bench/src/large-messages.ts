@@ -7,6 +7,7 @@ import { findProgram, freePort, megabytesOf, Program, scratchFolder, startS3 } f
 import { INTERNAL_API, PARTNER_API, startExchange, type Exchange } from './exchange.js';
 import { paired, report, type Plan } from './measure.js';
 import { startFloor } from './start-floor.js';
+import { syncTime } from './sync-time.js';
 
 const SIZE = 200_000_000;
 
@@ -85,6 +86,7 @@ export async function transfers({ rounds }: Plan): Promise<void> {
       () => upload(randomUUID(), file),
       () => curl(`${floor.url}/file`, '-T', file),
     ),
+    await syncTime(),
   );
 }
 

@@ -2,14 +2,19 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { findProgram, stopAll } from '@waypost/testing';
 import { contracts } from './contracts.js';
-import { filters } from './filters.js';
+import { filterMixes, filters } from './filters.js';
 import { memory, transfers } from './large-messages.js';
 import type { Plan } from './measure.js';
 import { nats } from './nats.js';
+import { contractNeighbours } from './neighbours/contracts.js';
+import { exchangeNeighbours } from './neighbours/exchange.js';
+import { searchNeighbours } from './neighbours/search.js';
+import { rabbitmq } from './rabbitmq.js';
 import { search } from './search.js';
 import { besideRelease, smallMessages } from './small-messages.js';
 import { searches, upgrade } from './tracking.js';
 import { idle, waiting } from './waiting.js';
+import { xml } from './xml.js';
 
 const options = { rounds: { type: 'string', default: '5' }, seconds: { type: 'string', default: '3' } } as const;
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
@@ -22,9 +27,15 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['transfers'], ['curl', 'nginx'], transfers],
   [['waiting'], [], waiting],
   [['filters'], ['wrk'], filters],
+  [['filter-mixes'], [], filterMixes],
+  [['xml'], [], xml],
+  [['exchange-neighbours'], ['minio'], exchangeNeighbours],
+  [['contract-neighbours'], ['git'], contractNeighbours],
+  [['search-neighbours'], [], searchNeighbours],
   [['searches'], [], searches],
   [['upgrade'], [], upgrade],
   [['nats'], ['wrk', 'nats-server'], nats],
+  [['rabbitmq'], ['wrk', 'epmd', 'rabbitmq-server'], rabbitmq],
   [['memory'], ['curl', 'minio'], memory],
   [['idle'], ['kcat'], idle],
   [['contracts'], ['git'], contracts],

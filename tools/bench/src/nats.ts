@@ -5,6 +5,7 @@ import { findProgram, freePort, Program, scratchFolder } from '@waypost/testing'
 import { PARTNERS, startExchange } from './exchange.js';
 import { paired, report, type Plan } from './measure.js';
 import { KIB, publishes } from './small-messages.js';
+import { syncTime } from './sync-time.js';
 import { CONNECTIONS, runWrk } from './wrk.js';
 
 const HELLO = 'CONNECT {"verbose":false}\r\n';
@@ -59,6 +60,6 @@ export async function nats({ rounds, seconds }: Plan): Promise<void> {
     '1 KiB publish, beside NATS JetStream',
     'a second',
     await paired(rounds, ours, () => publishTo(port, seconds)),
-    'only ours is synced when it is answered',
+    `only ours is synced when it is answered; ${await syncTime()}`,
   );
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { cpuSecondsOf, scratchFolder, type Program } from '@waypost/testing';
 import { median, paired, report, type Plan } from './measure.js';
+import { syncTime } from './sync-time.js';
 
 export const NEW_ID = 'nnnnnnnn-nnnn-nnnn-nnnn-nnnnnnnnnnnn';
 export const CONNECTIONS = 64;
@@ -46,10 +47,11 @@ export async function compareLoads(work: string, { rounds, seconds }: Plan, ours
     () => runWrk(beside, seconds),
   );
   const cpu = [0, 1].map((side) => Math.round(median(pairs.map((pair) => pair[side]?.microseconds ?? NaN))));
+  const writes = ours.requests.some((request) => request.startsWith('PUT '));
   report(
     work,
     'requests/s',
     pairs.map(([one, other]) => [one.perSecond, other.perSecond]),
-    `server CPU ${cpu.join(' against ')} µs a request`,
+    `server CPU ${cpu.join(' against ')} µs a request${writes ? `; ${await syncTime()}` : ''}`,
   );
 }

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import { typeKeyOf } from '@waypost/registry';
+import { FairSlots } from '@waypost/service';
 import type { ContractInput } from './contract.requests.js';
 
-const VERSIONS_AT_ONCE = 100;
+const VERSIONS_AT_ONCE = 20;
 
 /** The next versions of apps, each with its matching contracts as JSON. A version is never split between pages. */
 const pageOf = (versions: string): string => `
@@ -35,14 +36,22 @@ interface Row {
 
 @Injectable()
 export class ContractListRepository {
+  /** One page is read at a time, so that long lists leave the pool and the database to the verdicts. */
+  private readonly pages = new FairSlots(1);
+
   constructor(private readonly database: Database) {}
 
   /** The elements of a JSON array, several in each text. It holds no connection while the caller is busy with one. */
-  async *asJson({ env, appName, messageType, topic, role }: ContractInput<'list'>): AsyncGenerator<string> {
+  async *asJson(
+    { env, appName, messageType, topic, role }: ContractInput<'list'>,
+    username: string,
+  ): AsyncGenerator<string> {
     const filters = [appName, messageType && typeKeyOf(messageType), topic, role, ...(env ? [env] : [])];
     for (let last: Omit<Row, 'json'> | undefined = { appName: '', appVersion: '' }; last;) {
       const values: unknown[] = [last.appName, last.appVersion, ...filters];
-      const rows: Row[] = await this.database.read((manager) => manager.query(env ? OF_DEPLOYED : OF_ALL, values));
+      const rows: Row[] = await this.pages.run(username, () =>
+        this.database.read((manager) => manager.query(env ? OF_DEPLOYED : OF_ALL, values)),
+      );
       const elements = rows.flatMap(({ json }) => json ?? []).join(',');
       if (elements) yield elements;
       last = rows[VERSIONS_AT_ONCE - 1];

@@ -41,9 +41,13 @@ export class ContractsController {
   @RequireAccess('read')
   @ApiOperation({ summary: 'List all contracts, or those deployed in an environment' })
   @ApiJson(200, 'The contracts.', contractList)
-  listContracts(@Input(requests.list) input: ContractInput<'list'>, @Res() response: Response): Promise<void> {
+  listContracts(
+    @Input(requests.list) input: ContractInput<'list'>,
+    @Username() user: string,
+    @Res() response: Response,
+  ): Promise<void> {
     refuseUnlistedEnvironment(this.settings, input.env);
-    return sendJsonArray(response, this.list.asJson(input));
+    return sendJsonArray(response, this.list.asJson(input, user));
   }
 
   @Delete(':appName/:appVersion')

@@ -8,7 +8,13 @@ import { PartnersService } from '../partners/partners.service.js';
 import { PollTimes } from '../partners/poll-times.js';
 import { problem } from '../problems.js';
 import { OutboundRepository } from '../messages/store/outbound.repository.js';
-import { PollRepository, UNKNOWN_CURSOR, type NextPiece, type Poll } from '../messages/store/poll.repository.js';
+import {
+  PollRepository,
+  UNKNOWN_CURSOR,
+  type NextPiece,
+  type PagedMessage,
+  type Poll,
+} from '../messages/store/poll.repository.js';
 import { WaitingPolls, type Wait } from '../waiting/waiting-polls.js';
 
 export interface MessageList {
@@ -71,7 +77,7 @@ export class OutboundService {
     return message?.available ? [message] : this.first(poll);
   }
 
-  private async list(poll: Poll): Promise<ListedMessage[]> {
+  private async list(poll: Poll): Promise<PagedMessage[]> {
     // A waiting poll may have begun before the suspension.
     this.rules.refuseIfSuspended(poll.bpId);
     this.pollTimes.note(poll.bpId);

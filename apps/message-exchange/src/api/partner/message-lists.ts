@@ -31,9 +31,9 @@ export class MessageLists {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly memory: MemoryBudget,
   ) {
-    const largestItem =
-      settings.messageexchange.limits.maxMetadataBytes + VALUES_PER_MESSAGE * settings.limits.maxValueBytes;
-    this.largestPiece = PIECE * largestItem * BYTES_PER_CHARACTER;
+    const values = PIECE.messages * VALUES_PER_MESSAGE * settings.limits.maxValueBytes;
+    const metadata = PIECE.metadataBytes + settings.messageexchange.limits.maxMetadataBytes;
+    this.largestPiece = (values + metadata) * BYTES_PER_CHARACTER;
   }
 
   async send({ start, rest }: MessageList, bpId: string, response: ServerResponse, format: ListFormat): Promise<void> {

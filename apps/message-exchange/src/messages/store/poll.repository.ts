@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, indexedStatement, type Statement } from '@waypost/database';
-import { SETTINGS } from '@waypost/service';
+import { FairSlots, SETTINGS } from '@waypost/service';
 import type { Settings } from '../../settings.js';
 import { OUTBOUND_AVAILABLE } from './availability.js';
 import { Batcher } from './batcher.js';
@@ -20,19 +20,29 @@ export interface Poll extends Partial<Record<Filter, string>> {
 }
 
 export const UNKNOWN_CURSOR = Symbol('unknown cursor');
-export type Page = ListedMessage[] | typeof UNKNOWN_CURSOR;
+/** `fillsPage` marks the message with which a page has reached one of its limits, so that more may follow. */
+export type PagedMessage = ListedMessage & { fillsPage: boolean };
+export type Page = PagedMessage[] | typeof UNKNOWN_CURSOR;
 export type NextPiece = () => Promise<ListedMessage[]>;
-type Row = { n: number } & (ListedMessage | { messageId: null });
+type Row = { n: number } & (PagedMessage | { messageId: null });
 
-/** A shared statement gives each poll this many messages at most, so that a long page delays no neighbour. */
-const SHARED_PAGE = 32;
-/** The rest of a long list is read in pieces, so that its size does not decide the memory. */
-export const PIECE = 128;
+interface PageLimits {
+  messages: number;
+  /** The message that goes over this is the last. */
+  metadataBytes: number;
+}
+
+/** What a shared statement gives each poll at most, so that a long page delays no neighbour. */
+const SHARED_PAGE: PageLimits = { messages: 32, metadataBytes: 4096 };
+/** The rest of a long list is read in pieces, so that its size decides neither the memory nor the longest step. */
+export const PIECE: PageLimits = { messages: 128, metadataBytes: 65_536 };
+const PIECES_AT_ONCE = 2;
 
 /** Lists outbound messages. Concurrent polls with the same kinds of filter share one statement. */
 @Injectable()
 export class PollRepository {
   private readonly byFilters = new Map<string, { sql: Statement<Row>; batcher: Batcher<Poll, Page> }>();
+  private readonly pieces = new FairSlots(PIECES_AT_ONCE);
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -45,15 +55,15 @@ export class PollRepository {
   }
 
   /** Reads what follows the start piece by piece, if anything can. An empty piece is the end. */
-  rest(poll: Poll, start: ListedMessage[]): NextPiece | undefined {
-    if (start.length < SHARED_PAGE || poll.size <= SHARED_PAGE) return undefined;
-    let [lastMessageId, size] = [start.at(-1)?.messageId, poll.size - start.length];
+  rest(poll: Poll, start: PagedMessage[]): NextPiece | undefined {
+    let [last, size] = [start.at(-1), poll.size - start.length];
+    if (!last?.fillsPage || size <= 0) return undefined;
     return async () => {
-      if (lastMessageId === undefined || size <= 0) return [];
-      const further = { ...poll, size, lastMessageId, cursorMustExist: true };
-      const [page] = await this.listAll(this.forFilters(poll).sql, [further], PIECE);
+      if (!last?.fillsPage || size <= 0) return [];
+      const further = { ...poll, size, lastMessageId: last.messageId, cursorMustExist: true };
+      const [page] = await this.pieces.run(poll.bpId, () => this.listAll(this.forFilters(poll).sql, [further], PIECE));
       const piece = Array.isArray(page) ? page : [];
-      [lastMessageId, size] = [piece[PIECE - 1]?.messageId, size - PIECE];
+      [last, size] = [piece.at(-1), size - piece.length];
       return piece;
     };
   }
@@ -70,9 +80,9 @@ export class PollRepository {
     return entry;
   }
 
-  private async listAll(sql: Statement<Row>, polls: Poll[], limit: number): Promise<Page[]> {
+  private async listAll(sql: Statement<Row>, polls: Poll[], limits: PageLimits): Promise<Page[]> {
     const pages: Page[] = polls.map(() => []);
-    for (const row of await this.database.run(sql, [JSON.stringify(polls), limit])) {
+    for (const row of await this.database.run(sql, [JSON.stringify(polls), limits.messages, limits.metadataBytes])) {
       const page = pages[row.n];
       if (row.messageId === null) pages[row.n] = UNKNOWN_CURSOR;
       else if (Array.isArray(page)) page.push(row);
@@ -84,7 +94,8 @@ export class PollRepository {
 /** Gives no row for a poll that finds nothing, and one empty row for a poll whose cursor must exist and does not. */
 function listStatement(filters: Filter[]): Statement<Row> {
   return indexedStatement(`
-    SELECT (poll.ordinality - 1)::int AS n, ${select({ ...ID, ...OUTBOUND_DESCRIPTION })}
+    SELECT (poll.ordinality - 1)::int AS n, ${select({ ...ID, ...OUTBOUND_DESCRIPTION })},
+      m.rank = $2::int OR m.metadata_so_far > $3::int AS "fillsPage"
     FROM ROWS FROM (json_to_recordset($1) AS (
       "bpId" text, "lastMessageId" uuid, size int, "cursorMustExist" boolean ${filters.map((name) => `, "${name}" text`).join('')}
     )) WITH ORDINALITY AS poll
@@ -93,12 +104,14 @@ function listStatement(filters: Filter[]): Statement<Row> {
       SELECT position FROM outbound_message WHERE mailbox_id = box.id AND message_id = poll."lastMessageId" LIMIT 1
     ) cursor ON true
     LEFT JOIN LATERAL (
-      SELECT * FROM outbound_message m
+      SELECT *, row_number() OVER page AS rank, sum(coalesce(octet_length(metadata), 0)) OVER page AS metadata_so_far
+      FROM outbound_message m
       WHERE box.last_position > coalesce(cursor.position, 0)
         AND (cursor.position IS NOT NULL OR poll."cursorMustExist" IS NOT TRUE)
         AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${matching(filters)}
+      WINDOW page AS (ORDER BY m.position ROWS UNBOUNDED PRECEDING)
       ORDER BY m.position LIMIT least(poll.size, $2::int)
-    ) m ON true
+    ) m ON m.metadata_so_far - coalesce(octet_length(m.metadata), 0) <= $3::int
     WHERE m.message_id IS NOT NULL OR (poll."cursorMustExist" AND cursor.position IS NULL)
     ORDER BY poll.ordinality, m.position`);
 }

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { megabytesOf, type Answer, type LocalService } from '@waypost/testing';
+import { millisecondsOf, paired, report, type Plan } from '../measure.js';
+
+const PROBE_PAUSE_MS = 5;
+const RAMP_MS = 500;
+
+/** Goes on until it is told to stop, and resolves once it has. */
+export type Load = (stop: AbortSignal) => Promise<unknown>;
+
+export interface Scenario {
+  abuse: string;
+  /** What a quiet caller does meanwhile. */
+  probe: () => Promise<Answer>;
+  abusive: Load;
+  /** As many requests, of a kind that harms nobody. */
+  benign: Load;
+}
+
+export function untilStopped(stop: AbortSignal): Promise<unknown> {
+  return sleep(2 ** 30, undefined, { signal: stop }).catch(() => undefined);
+}
+
+/** So many clients, each of which starts a request at most every `periodMs`. */
+export function clients(count: number, periodMs: number, request: (client: number) => Promise<unknown>): Load {
+  return (stop) =>
+    Promise.all(
+      Array.from({ length: count }, async (_, client) => {
+        while (!stop.aborted) await Promise.all([request(client), sleep(periodMs)]);
+      }),
+    );
+}
+
+/** A load that holds something open, such as connections, and gives back how to let go. */
+export function holding(open: () => { destroy: () => unknown }[]): Load {
+  return async (stop) => {
+    const held = open();
+    await untilStopped(stop);
+    for (const one of held) one.destroy();
+  };
+}
+
+export function together(...loads: Load[]): Load {
+  return (stop) => Promise.all(loads.map((load) => load(stop)));
+}
+
+export async function compare({ abuse, probe, abusive, benign }: Scenario, { rounds, seconds }: Plan): Promise<void> {
+  let errors = 0;
+  const p99Beside = async (load: Load): Promise<number> => {
+    const stop = new AbortController();
+    const running = load(stop.signal);
+    await sleep(RAMP_MS);
+    const times: number[] = [];
+    for (const end = performance.now() + seconds * 1000; performance.now() < end; await sleep(PROBE_PAUSE_MS))
+      times.push(await millisecondsOf(async () => (await probe()).status < 300 || errors++));
+    stop.abort();
+    await Promise.all([running, sleep(RAMP_MS)]);
+    return times.sort((one, other) => one - other)[Math.floor(times.length * 0.99)] ?? NaN;
+  };
+  const pairs = await paired(
+    rounds,
+    () => p99Beside(abusive),
+    () => p99Beside(benign),
+  );
+  report(`A quiet caller's p99 beside ${abuse}`, 'ms', pairs, `${errors} errors`);
+}
+
+export function reportPeak(what: string, { program }: LocalService, limitMiB: number): void {
+  const peak = megabytesOf(program.pid, 'VmHWM');
+  console.log(`Peak memory of ${what}: ${Math.round(peak)} MB, ${(peak / limitMiB).toFixed(2)}x its pod's limit`);
+}
