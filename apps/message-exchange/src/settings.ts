@@ -54,7 +54,7 @@ const messageexchange = section({
     maxUploadsPerPartner: integer(1, 100_000).default(256),
     maxDownloadsPerPartner: integer(1, 100_000).default(256),
     maxWaitingPollsPerPartner: integer(1, 100_000).default(256),
-    memoryBudgetBytes: integer(64_000_000, 1_000_000_000_000).default(384_000_000),
+    memoryBudgetBytes: integer(64_000_000, 1_000_000_000_000).optional(),
     maxUploadTime: duration(86_400).default(HOUR),
     maxXmlTokenSize: integer(16_384, 100_000_000).default(10_000_000),
   }),

@@ -37,27 +37,34 @@ async function startRabbitMq(): Promise<number> {
   return port;
 }
 
+async function ask(socket: Socket, frame: string, expected: string): Promise<void> {
+  socket.write(frame);
+  const answer = String(await once(socket, 'data', { signal: AbortSignal.timeout(30_000) }));
+  if (!answer.includes(expected)) throw new Error(`RabbitMQ answered: ${answer}`);
+}
+
 /** As with wrk, each connection has one publish under way, and sends the next when that is confirmed. */
 async function publishTo(port: number, seconds: number): Promise<number> {
-  let confirmed = 0;
-  const publisher = async (n: number): Promise<Socket> => {
-    const headers = `destination:/queue/p${n % PARTNERS}\nx-queue-type:quorum\npersistent:true\nreceipt:1`;
-    const publish = `SEND\n${headers}\n\n${KIB}\0`;
+  const publishers = [];
+  // The first publish declares the queue, and two that do so at once may get no receipt.
+  for (let n = 0; n < CONNECTIONS; n++) {
     const socket = connect({ port, host: '127.0.0.1', noDelay: true });
+    const publish = `SEND\ndestination:/queue/p${n % PARTNERS}\nx-queue-type:quorum\npersistent:true\nreceipt:1\n\n${KIB}\0`;
+    await ask(socket, 'CONNECT\nlogin:guest\npasscode:guest\n\n\0', 'CONNECTED');
+    await ask(socket, publish, 'RECEIPT');
+    publishers.push({ socket, publish });
+  }
+  let confirmed = 0;
+  for (const { socket, publish } of publishers) {
+    socket.write(publish);
     socket.on('data', (data) => {
-      if (data.includes('ERROR')) throw new Error(`RabbitMQ refused a publish: ${data.toString()}`);
-      if (data.includes('RECEIPT')) confirmed++;
+      if (!data.includes('RECEIPT')) throw new Error(`RabbitMQ refused a publish: ${data.toString()}`);
+      confirmed++;
       socket.write(publish);
     });
-    socket.write('CONNECT\nlogin:guest\npasscode:guest\n\n\0');
-    // The first publish declares the queue.
-    while (!String(await once(socket, 'data')).includes('RECEIPT'));
-    return socket;
-  };
-  const sockets = await Promise.all(Array.from({ length: CONNECTIONS }, (_, n) => publisher(n)));
-  confirmed = 0;
+  }
   await sleep(seconds * 1000);
-  for (const socket of sockets) socket.destroy();
+  for (const { socket } of publishers) socket.destroy();
   return confirmed / seconds;
 }
 

@@ -6,7 +6,8 @@ import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { StoredMessage } from './store/message.entities.js';
-import { applicationsFor, PartnerLimit } from './partner-limit.js';
+import { shareOf } from './memory-share.js';
+import { PartnerLimit } from './partner-limit.js';
 
 /** A payload on its way in. */
 export interface Upload {
@@ -54,9 +55,8 @@ export class Intake {
     try {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
       if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
-      // What is published to a partner is not the partner's doing, and must not wait for its own transfers.
-      const caller = destination.direction === 'inbound' ? destination.bpId : applicationsFor(destination.bpId);
-      claim = await this.memory.claim(caller, this.payloads.memoryToReceive(upload.declaredSize));
+      const share = shareOf(destination.bpId, destination.direction === 'inbound' ? 'uploads' : 'applications');
+      claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
       const payload = await this.payloads.receive(upload.chunks);
       await this.checkDigest(payload, upload.declaredSha256());
       return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);

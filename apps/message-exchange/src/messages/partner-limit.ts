@@ -22,8 +22,3 @@ export class PartnerLimit {
     else this.counts.delete(partner);
   }
 }
-
-/** Who holds the memory when applications send to a partner or fetch from it. No partner's id has a line break. */
-export function applicationsFor(bpId: string): string {
-  return `\n${bpId}`;
-}

@@ -19,6 +19,7 @@ export function findSource(field: Field, reader: RecordSchema, writer: RecordSch
     return { fault: ambiguousField(`the field ${field.name} matches several of the writer's fields (${names})`) };
   }
   if (!source && !field.hasDefault) return { fault: missingField(field) };
+  if (!renaming.renames) return { source };
   const rival = source && rivalOf(field, source, reader);
   if (rival) {
     const cause = `the fields ${field.name} and ${rival.name} both lay claim to the writer's field ${source.name}`;

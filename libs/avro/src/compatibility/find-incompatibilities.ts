@@ -14,7 +14,7 @@ import { ARRAY_ITEMS, MAP_VALUES } from './field-path.js';
 import { findSource } from './field-sources.js';
 import { Findings, type Pair } from './findings.js';
 import type { Incompatibility } from './incompatibility.js';
-import { canPromote, convertsTwice, missingSymbols, namesMatch } from './matching.js';
+import { canPromote, convertsTwice, isSamePlainType, missingSymbols, namesMatch } from './matching.js';
 import { faultsOfRecursionIn } from './nested-recursion.js';
 import { checkRenamedWriter } from './renamed-writer.js';
 import { renamingBy, type Renaming } from './renaming.js';
@@ -157,6 +157,6 @@ class Comparison {
   }
 
   private enter(step: string, reader: Schema, writer: Schema, { path, inUnion }: Pair): void {
-    this.queue.push({ reader, writer, path: { parent: path, step }, inUnion });
+    if (!isSamePlainType(reader, writer)) this.queue.push({ reader, writer, path: { parent: path, step }, inUnion });
   }
 }

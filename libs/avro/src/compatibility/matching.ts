@@ -1,4 +1,13 @@
-import type { Branch, EnumSchema, Field, NamedSchema, RecordSchema, Schema, UnionSchema } from '../schema.js';
+import {
+  isPrimitiveType,
+  type Branch,
+  type EnumSchema,
+  type Field,
+  type NamedSchema,
+  type RecordSchema,
+  type Schema,
+  type UnionSchema,
+} from '../schema.js';
 import { memoize } from './memoize.js';
 
 const fieldsByName = memoize((record: RecordSchema) => new Map(record.fields.map((field) => [field.name, field])));
@@ -30,6 +39,15 @@ export function canPromote(writer: Branch['type'], reader: Branch['type']): bool
 export function convertsTwice(reader: Schema, writer: UnionSchema): boolean {
   if (reader.type === 'union' || reader.logicalType === undefined) return false;
   return writer.branches.every(({ type }) => type === reader.type || canPromote(type, reader.type));
+}
+
+/** The same primitive, or the same union of primitives. Most fields are, and need no further look. */
+export function isSamePlainType(reader: Schema, writer: Schema | undefined): boolean {
+  if (reader.type !== 'union') {
+    return reader.type === writer?.type && reader.logicalType === writer.logicalType && isPrimitiveType(reader.type);
+  }
+  if (writer?.type !== 'union' || reader.branches.length !== writer.branches.length) return false;
+  return reader.branches.every((branch, index) => isSamePlainType(branch, writer.branches[index]));
 }
 
 export function namesMatch(reader: NamedSchema, writer: NamedSchema): boolean {

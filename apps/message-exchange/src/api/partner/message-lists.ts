@@ -2,11 +2,12 @@ import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { sendText } from '@waypost/http';
 import { MemoryBudget, SETTINGS } from '@waypost/service';
+import { shareOf } from '../../messages/memory-share.js';
 import type { ListedMessage } from '../../messages/store/message.entities.js';
-import { PIECE, type NextPiece } from '../../messages/store/poll.repository.js';
+import { PIECE } from '../../messages/store/poll.repository.js';
 import type { MessageList } from '../../outbound/outbound.service.js';
 import type { Settings } from '../../settings.js';
-import { streamBody, type Write } from '../transfer/streamed-body.js';
+import { streamBody } from '../transfer/streamed-body.js';
 
 export interface ListFormat {
   contentType: string;
@@ -43,25 +44,17 @@ export class MessageLists {
       sendText(response, contentType, text + closing);
       return;
     }
-    const claim = this.memory.open(bpId);
-    claim.resize(text.length * BYTES_PER_CHARACTER);
-    response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
-    await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
-      await write(text);
-      while (rest && (await this.sendPiece(rest, bpId, format, write)));
-      await write(closing);
-    }).finally(() => claim.release());
-  }
-
-  /** False if there is none. Without room for it the list ends early, and the next poll goes on from there. */
-  private async sendPiece(next: NextPiece, bpId: string, format: ListFormat, write: Write): Promise<boolean> {
-    const claim = await this.memory.claim(bpId, this.largestPiece).catch(() => undefined);
-    if (!claim) return false;
+    // All is claimed before the first byte, since a list that has begun can neither be refused nor wait for others.
+    const bytes = text.length * BYTES_PER_CHARACTER + (rest ? this.largestPiece : 0);
+    const claim = await this.memory.claim(shareOf(bpId, 'reads'), bytes);
     try {
-      const text = (await next()).map((message) => format.separator + format.item(message)).join('');
-      claim.resize(Math.min(text.length * BYTES_PER_CHARACTER, this.largestPiece));
-      if (text) await write(text);
-      return text !== '';
+      response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
+      await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
+        await write(text);
+        for (let piece = await rest?.(); piece?.length; piece = await rest?.())
+          await write(separator + piece.map(item).join(separator));
+        await write(closing);
+      });
     } finally {
       claim.release();
     }

@@ -6,6 +6,7 @@ import { charsetOf, Input } from '@waypost/http';
 import { MemoryBudget, SETTINGS, takeTurn } from '@waypost/service';
 import type { Request } from 'express';
 import { InboundService } from '../../inbound/inbound.service.js';
+import { shareOf } from '../../messages/memory-share.js';
 import type { Settings } from '../../settings.js';
 import { ApiDownload, ApiProblems, ApiUpload, NEXT, PARTNER_DOWNLOAD } from '../transfer/descriptions.js';
 import { Downloads } from '../transfer/downloads.js';
@@ -56,7 +57,10 @@ export class PartnerV3Controller {
   upload(@Input(v3.upload) input: PartnerInput<'upload'>, @Req() request: Request): Promise<void> {
     const message = messageOf(input, request, [XML]);
     const upload = this.uploads.read(request, input['content-digest']);
-    const allowance = { turn: () => takeTurn(message.bpId), memory: this.memory.open(message.bpId) };
+    const allowance = {
+      turn: () => takeTurn(message.bpId),
+      memory: this.memory.open(shareOf(message.bpId, 'uploads')),
+    };
     const chunks = checkedXml(upload.chunks, charsetOf(message.contentType), this.xmlLimits, allowance);
     return this.inbound.upload(message, { ...upload, chunks }).finally(() => allowance.memory.release());
   }

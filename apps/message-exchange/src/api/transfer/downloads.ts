@@ -5,7 +5,8 @@ import { Problem } from '@waypost/problems';
 import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
-import { applicationsFor, PartnerLimit } from '../../messages/partner-limit.js';
+import { shareOf } from '../../messages/memory-share.js';
+import { PartnerLimit } from '../../messages/partner-limit.js';
 import type { StoredMessage } from '../../messages/store/message.entities.js';
 import type { ByteRange } from '../../payloads/payload-store.js';
 import { PayloadsService } from '../../payloads/payloads.service.js';
@@ -97,7 +98,8 @@ export class Downloads {
     if (partner) this.limit.enter(partner);
     let claim: Claim | undefined;
     try {
-      claim = await this.memory.claim(bpId ?? applicationsFor(message.bpId), this.payloads.memoryToRead(message));
+      const share = shareOf(message.bpId, direction === 'outbound' ? 'reads' : 'applications');
+      claim = await this.memory.claim(share, this.payloads.memoryToRead(message));
       await this.deliveries.startDownload(direction, message);
       await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
         this.payloads.read(message, range, async (chunk) => {

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 
 class ClientGone extends Error {}
 
-export type Write = (chunk: Buffer | string) => Promise<void>;
+type Write = (chunk: Buffer | string) => Promise<void>;
 
 /** Sends a body at the client's pace, and ends the response. A client that has gone, or reads nothing, is given up. */
 export async function streamBody(

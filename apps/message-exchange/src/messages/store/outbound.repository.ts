@@ -68,8 +68,8 @@ type Batch = Insert<NewOutboundMessage>[];
 export class OutboundRepository {
   /** Gives nothing if it met a lock. */
   private readonly shared: Batcher<Batch[number], boolean | undefined>;
-  private readonly apart: Batcher<Batch[number], boolean>;
-  private readonly lockedMailboxes = new Set<string>();
+  /** For each mailbox that was found locked, until one of its publishes gets through. */
+  private readonly apart = new Map<string, Batcher<Batch[number], boolean>>();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -77,27 +77,35 @@ export class OutboundRepository {
   ) {
     const limits = { ...INSERT_BATCHES, maxWaitMs: settings.datasource.timeout };
     this.shared = new Batcher((batch) => this.insertUnlessLocked(batch), limits);
-    this.apart = new Batcher((batch) => this.insertAll(batch, 0), limits);
   }
 
   /** Whether the message is now stored and listed. It is not if its id is taken. */
   async insert(message: NewOutboundMessage, payload: Payload): Promise<boolean> {
-    for (let attempt = 0; attempt < SHARED_ATTEMPTS && !this.lockedMailboxes.has(message.bpId); attempt++) {
+    for (let attempt = 0; attempt < SHARED_ATTEMPTS && !this.apart.has(message.bpId); attempt++) {
       const stored = await this.shared.submit({ message, payload });
       if (stored !== undefined) return stored;
     }
-    return this.apart.submit({ message, payload }).finally(() => this.lockedMailboxes.delete(message.bpId));
+    return this.setApart(message.bpId)
+      .submit({ message, payload })
+      .finally(() => this.apart.delete(message.bpId));
+  }
+
+  private setApart(bpId: string): Batcher<Batch[number], boolean> {
+    const limits = { ...INSERT_BATCHES, concurrency: 1, maxWaitMs: this.settings.datasource.timeout };
+    const batcher = this.apart.get(bpId) ?? new Batcher((batch: Batch) => this.insertAll(batch, 0), limits);
+    this.apart.set(bpId, batcher);
+    return batcher;
   }
 
   private async insertUnlessLocked(batch: Batch): Promise<(boolean | undefined)[]> {
-    const free = batch.filter(({ message }) => !this.lockedMailboxes.has(message.bpId));
+    const free = batch.filter(({ message }) => !this.apart.has(message.bpId));
     try {
       const stored = free.length > 0 ? await this.insertAll(free, SHARED_LOCK_WAIT_MS) : [];
       return free.length === batch.length ? stored : batch.map((insert) => stored[free.indexOf(insert)]);
     } catch (error) {
       if (!isLockTimeout(error)) throw error;
       const locked = await this.database.run(LOCKED, [free.map(({ message }) => message.bpId)]);
-      for (const { bpId } of locked) this.lockedMailboxes.add(bpId);
+      for (const { bpId } of locked) this.setApart(bpId);
       return batch.map(() => undefined);
     }
   }
