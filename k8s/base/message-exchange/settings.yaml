@@ -8,5 +8,5 @@ svc:
     # The pods have no volume, so large payloads need the bucket.
     storage.s3: { bucket: waypost-messages, endpoint: 'https://s3.example.org' }
     malwarescan: { enabled: true, clamd.host: clamd.clamav.svc }
-    # An upload to S3 holds 5 MiB, so this keeps one partner within a third of the pod's memory.
+    # About 24 uploads to S3 fit in a partner's share of the memory. This limits how many more may wait.
     limits.max-uploads-per-partner: 64
