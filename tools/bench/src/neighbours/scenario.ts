@@ -51,8 +51,10 @@ export async function compare({ abuse, probe, abusive, benign }: Scenario, { rou
     const running = load(stop.signal);
     await sleep(RAMP_MS);
     const times: number[] = [];
-    for (const end = performance.now() + seconds * 1000; performance.now() < end; await sleep(PROBE_PAUSE_MS))
+    for (const end = performance.now() + seconds * 1000; performance.now() < end;) {
       times.push(await millisecondsOf(async () => (await probe()).status < 300 || errors++));
+      await sleep(PROBE_PAUSE_MS);
+    }
     stop.abort();
     await Promise.all([running, sleep(RAMP_MS)]);
     return times.sort((one, other) => one - other)[Math.floor(times.length * 0.99)] ?? NaN;
