@@ -27,11 +27,15 @@ describe.each([
     const [[here, there], [slow, fast]] = [onBoth(), newIds(2)];
     const gate = new pg.Client(postgres.url);
     await gate.connect();
+    // It sleeps, since a publish that waits for a lock gives up its position and starts over.
     await gate.query(`
       SELECT pg_advisory_lock(1);
-      CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+      CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS
+        'BEGIN WHILE NOT pg_try_advisory_xact_lock(1) LOOP PERFORM pg_sleep(0.02); END LOOP; RETURN NULL; END';
       CREATE TRIGGER hold AFTER INSERT ON ${table} FOR EACH ROW WHEN (NEW.message_id = '${slow}') EXECUTE FUNCTION hold()`);
-    const blocked = async () => (await gate.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount;
+    const blocked = async () =>
+      (await gate.query(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' OR wait_event = 'PgSleep'`))
+        .rowCount;
     const first = there[put](slow, 'a');
     await eventually('the first is held', async () => (await blocked()) === 1);
     let overtook = false;
