@@ -6,7 +6,7 @@ export class SchemaError extends Error {
     readonly file: string,
     readonly line: number,
     readonly column: number,
-    readonly reason: string,
+    reason: string,
   ) {
     super(`${file}:${line}:${column}: ${reason}`);
   }

@@ -51,11 +51,10 @@ function unknownCounterparts({ applicant: { own = [] }, situation }: Question): 
 }
 
 function unreadableBacklog({ applicant, situation, pairings, comparisons }: Question): string[] {
+  const running = [applicant, ...pairings.map(({ target }) => target)];
   const retired = situation.contracts
     .filter(({ standing, presumed, role }) => standing === 'retired' && !presumed && role === 'PRODUCER')
-    .filter(
-      (producer) => ![applicant, ...pairings.map(({ target }) => target)].some((app) => isSameVersion(app, producer)),
-    );
+    .filter((producer) => !running.some((app) => isSameVersion(app, producer)));
   return conflictsIn(pairingsOf(applicant.own ?? [], retired), comparisons).map(
     (conflict) => `${tellConflict(conflict)} That version no longer runs, but its messages may still be on the topic.`,
   );

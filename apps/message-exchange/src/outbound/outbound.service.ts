@@ -8,18 +8,13 @@ import { PartnersService } from '../partners/partners.service.js';
 import { PollTimes } from '../partners/poll-times.js';
 import { problem } from '../problems.js';
 import { OutboundRepository } from '../messages/store/outbound.repository.js';
-import {
-  PollRepository,
-  UNKNOWN_CURSOR,
-  type NextPiece,
-  type PagedMessage,
-  type Poll,
-} from '../messages/store/poll.repository.js';
+import { PollRepository, UNKNOWN_CURSOR, type PagedMessage, type Poll } from '../messages/store/poll.repository.js';
 import { WaitingPolls, type Wait } from '../waiting/waiting-polls.js';
 
 export interface MessageList {
   start: ListedMessage[];
-  rest?: NextPiece;
+  /** Further pieces, none of them empty. */
+  rest?: AsyncIterable<ListedMessage[]>;
 }
 
 /** Messages from internal applications to partners. */

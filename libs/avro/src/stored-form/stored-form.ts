@@ -5,7 +5,7 @@ import { DEFAULT_FAULTS, PRIMITIVE_TYPES } from '../schema.js';
  * Stored texts are kept for ever: a change of shape or meaning needs a new number, and a reader for the old one.
  * Format 2 adds `defaultFault` and `hasRecordInDefault` to a field. A text that has neither is written as format 1.
  */
-export const FORMATS = [1, 2] as const;
+const FORMATS = [1, 2] as const;
 export type Format = (typeof FORMATS)[number];
 
 const index = z.int().nonnegative();

@@ -51,8 +51,7 @@ export class MessageLists {
       response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
       await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {
         await write(text);
-        for (let piece = await rest?.(); piece?.length; piece = await rest?.())
-          await write(separator + piece.map(item).join(separator));
+        for await (const piece of rest ?? []) await write(separator + piece.map(item).join(separator));
         await write(closing);
       });
     } finally {

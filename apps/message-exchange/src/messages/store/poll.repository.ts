@@ -23,7 +23,6 @@ export const UNKNOWN_CURSOR = Symbol('unknown cursor');
 /** `fillsPage` marks the message with which a page has reached one of its limits, so that more may follow. */
 export type PagedMessage = ListedMessage & { fillsPage: boolean };
 export type Page = PagedMessage[] | typeof UNKNOWN_CURSOR;
-export type NextPiece = () => Promise<ListedMessage[]>;
 type Row = { n: number } & (PagedMessage | { messageId: null });
 
 interface PageLimits {
@@ -54,18 +53,20 @@ export class PollRepository {
     return this.forFilters(poll).batcher.submit(poll);
   }
 
-  /** Reads what follows the start piece by piece, if anything can. An empty piece is the end. */
-  rest(poll: Poll, start: PagedMessage[]): NextPiece | undefined {
-    let [last, size] = [start.at(-1), poll.size - start.length];
-    if (!last?.fillsPage || size <= 0) return undefined;
-    return async () => {
-      if (!last?.fillsPage || size <= 0) return [];
+  /** What follows the start, if anything can. */
+  rest(poll: Poll, start: PagedMessage[]): AsyncIterable<ListedMessage[]> | undefined {
+    return start.at(-1)?.fillsPage && poll.size > start.length ? this.piecesAfter(poll, start) : undefined;
+  }
+
+  private async *piecesAfter(poll: Poll, start: PagedMessage[]): AsyncGenerator<ListedMessage[]> {
+    for (let last = start.at(-1), size = poll.size - start.length; last?.fillsPage && size > 0;) {
       const further = { ...poll, size, lastMessageId: last.messageId, cursorMustExist: true };
-      const [page] = await this.pieces.run(poll.bpId, () => this.listAll(this.forFilters(poll).sql, [further], PIECE));
-      const piece = Array.isArray(page) ? page : [];
-      [last, size] = [piece.at(-1), size - piece.length];
-      return piece;
-    };
+      const [piece] = await this.pieces.run(poll.bpId, () => this.listAll(this.forFilters(poll).sql, [further], PIECE));
+      if (!Array.isArray(piece) || piece.length === 0) return;
+      yield piece;
+      last = piece.at(-1);
+      size -= piece.length;
+    }
   }
 
   private forFilters(poll: Poll): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {

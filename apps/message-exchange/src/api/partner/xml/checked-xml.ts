@@ -1,12 +1,9 @@
 import { TextDecoder } from 'node:util';
 import type { Claim } from '@waypost/service';
-import { WellFormedness, type XmlLimits } from './well-formedness.js';
+import { PIECE_BYTES, WellFormedness, type XmlLimits } from './well-formedness.js';
 import { encodingOf, HEAD_BYTES } from './xml-encoding.js';
 
 export type { XmlLimits };
-
-/** No more than the lowest token limit that can be set. */
-const PIECE_BYTES = 16_384;
 
 /** An ordinary document stays below this, which the upload's own claim covers. */
 const UNCLAIMED_BYTES = 512 * 1024;

@@ -7,6 +7,8 @@ export interface XmlLimits {
   maxTokenSize: number;
 }
 
+/** The most that is written at once. It is no more than the lowest token limit that can be set. */
+export const PIECE_BYTES = 16_384;
 const MAX_ATTRIBUTES = 10_000;
 /** Of an entity's name, or a value in the XML declaration. */
 const MAX_WORD = 1024;
@@ -16,7 +18,6 @@ const ABOUT_AMPERSANDS = 'an & starts no reference; write it as &amp;';
 const ABOUT_DECLARATIONS = 'its XML declaration is malformed';
 /** V8 keeps a name of this length or more as a view into its piece, and so keeps the whole piece. */
 const VIEWED_NAME = 13;
-const LARGEST_PIECE = 16_384;
 const TOKEN_ENDS = ['processinginstruction', 'cdata'] as const;
 const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
 
@@ -76,7 +77,7 @@ export class WellFormedness {
   /** An upper estimate of the memory that the parser keeps between two pieces, at two bytes a character. */
   get heldBytes(): number {
     const openToken = this.written - (this.tokenStart ?? this.written);
-    return 2 * (openToken + this.openNames + this.viewedNames * LARGEST_PIECE + 2 * this.doctypeSize);
+    return 2 * (openToken + this.openNames + this.viewedNames * PIECE_BYTES + 2 * this.doctypeSize);
   }
 
   write(piece: string): void {
