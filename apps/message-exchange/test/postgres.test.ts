@@ -42,9 +42,9 @@ describe('while the synchronous standby is away', () => {
     expect(exchange.program.output).toContain('a commit waits for a synchronous standby');
   });
 
-  test('the exchange stays within its pool and its one session', async () => {
+  test('the exchange stays within its pool, its one session and the connection for readiness', async () => {
     expect(await backends(`wait_event = 'SyncRep'`)).toBe(4);
-    expect(await backends('true')).toBeLessThanOrEqual(6 + 1);
+    expect(await backends('true')).toBeLessThanOrEqual(6 + 1 + 1);
   });
 
   test('reads are served, also by a replica that starts now', async () => {
