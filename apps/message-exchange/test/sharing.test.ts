@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { connect } from 'node:net';
 import { eventually, send, sql } from '@waypost/testing';
 import pg from 'pg';
-import { gateway, idsIn, metric, newIds, outcome, partnerOf, POLL, startExchange, V3, V4 } from './exchange.js';
+import { gateway, idsIn, metric, newIds, outcome, partnerOf, POLL, startExchange, UPLOAD, V3, V4 } from './exchange.js';
 
 const exchange = await startExchange({ '.limits.memory-budget-bytes': 64_000_000 });
 const claimed = () => metric(exchange, 'exchange_claimed_memory_bytes');
@@ -20,6 +20,17 @@ function multiply({ databaseUrl }, bpId, count, changes = '') {
   );
 }
 
+function leaveUnread(count, { bpId }, path) {
+  const authorization = gateway.bearer({ bproles: { [bpId]: [POLL, UPLOAD] } });
+  return Array.from({ length: count }, () => {
+    const socket = connect(Number(new URL(exchange.url).port), '127.0.0.1').on('error', () => undefined);
+    socket
+      .pause()
+      .write(`GET ${path} HTTP/1.1\r\nhost: a\r\nbp-id: ${bpId}\r\nauthorization: ${authorization}\r\n\r\n`);
+    return socket;
+  });
+}
+
 async function whileLocked({ databaseUrl }, lock, work) {
   const holder = new pg.Client(databaseUrl);
   await holder.connect();
@@ -33,13 +44,7 @@ describe('memory', () => {
     const headers = { 'mes-metadata': btoa(JSON.stringify({ a: 'x'.repeat(6000) })) };
     for (const partner of [hog, quiet]) await partner.publish(randomUUID(), '<a/>', { headers });
     await Promise.all([multiply(exchange, hog.bpId, 3000), multiply(exchange, quiet.bpId, 300)]);
-    const request = `GET ${V4}?size=3000 HTTP/1.1\r\nhost: a\r\nbp-id: ${hog.bpId}\r\nauthorization: ${gateway.bearer({ bproles: { [hog.bpId]: [POLL] } })}\r\n\r\n`;
-    const sockets = Array.from({ length: 60 }, () => connect(Number(new URL(exchange.url).port), '127.0.0.1'));
-    for (const socket of sockets)
-      socket
-        .on('error', () => undefined)
-        .pause()
-        .write(request);
+    const sockets = leaveUnread(60, hog, `${V4}?size=3000`);
     await eventually(
       'the share is used up',
       async () => outcome(await hog.poll({ query: { size: 32 } })) === '429 SHARE_EXCEEDED',
@@ -48,6 +53,23 @@ describe('memory', () => {
     expect(new Set(idsIn(await quiet.poll())).size).toBe(300);
     for (const socket of sockets) socket.destroy();
     await allIsReleased();
+  });
+
+  test("a partner's unread searches stop at its share too", async () => {
+    const [hog, quiet, long] = [partnerOf(exchange), partnerOf(exchange), 'x'.repeat(1000)];
+    const headers = { 'message-type': long, 'partner-topic': long, 'partner-external-reference': long };
+    await hog.upload(randomUUID(), '<a/>', { headers });
+    await sql(
+      exchange.databaseUrl,
+      `INSERT INTO inbound_message SELECT copy.* FROM inbound_message m, generate_series(1, 3000) i,
+         jsonb_populate_record(m, jsonb_build_object('message_id', md5(i::text)::uuid)) copy WHERE m.bp_id = '${hog.bpId}'`,
+    );
+    const sockets = leaveUnread(10, hog, '/api/partner/v4/sent?size=3000');
+    await eventually('the share is used up', async () => outcome(await hog.sent('')) === '429 SHARE_EXCEEDED');
+    expect(outcome(await quiet.sent(''))).toBe('200');
+    for (const socket of sockets) socket.destroy();
+    await allIsReleased();
+    expect((await hog.sent('', { query: { size: 3000 } })).json.messages).toHaveLength(3000);
   });
 
   test('version 3 uploads that stall in huge tags are refused beyond the share, and a large document still passes', async () => {
@@ -86,6 +108,18 @@ describe('the database', () => {
     expect(new Set((await held).map(({ status }) => status))).toEqual(new Set([201]));
     expect(idsIn(await locked.poll()).sort()).toEqual([first, ...ids].sort());
     for (const other of others) expect(idsIn(await other.poll()).sort()).toEqual(ids.toSorted());
+  });
+
+  test("a partner's slow searches leave connections for the others", async () => {
+    const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
+    let stuck;
+    await whileLocked(exchange, 'LOCK inbound_message', async () => {
+      stuck = Promise.all(newIds(30).map(() => hog.sent('')));
+      const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await eventually('they wait', async () => (await sql(exchange.databaseUrl, waiting)).length >= 2);
+      expect(outcome(await quiet.poll())).toBe('200');
+    });
+    expect(new Set((await stuck).map(outcome))).toEqual(new Set(['200']));
   });
 
   test('readiness is answered while every connection of the pool waits', async () => {

@@ -220,6 +220,27 @@ test('a full queue of projections, or a projection that is killed from outside, 
   expect(outcomes).toEqual(['503 TOO_MANY_PROJECTIONS', ...Array(3).fill('503 PROJECTOR_UNAVAILABLE')]);
 });
 
+test('projections of one type that never end leave a process for the others', async () => {
+  const own = await startHost({
+    'searchitem.projection-timeout': '60s',
+    'searchitem.index-types': [
+      indexType('Loop', 1, { never: '($again := function() { $again() }; $again())' }),
+      indexType('Plain', 1, { one: '1' }),
+    ],
+  });
+  for (const type of ['Loop', 'Plain']) await own.put(type, 'a', { version: '1', object: {} });
+  const ended = [];
+  const stuck = Promise.allSettled([1, 2, 3, 4].map(async () => ended.push(await own.find('Loop', 'a'))));
+  await eventually('they run', () =>
+    String(spawnSync('pgrep', ['-P', String(own.program.pid)]).stdout)
+      .trim()
+      .includes('\n'),
+  );
+  expect([outcome(await own.find('Plain', 'a')), ended]).toEqual(['200', []]);
+  await own.program.stop('SIGKILL');
+  await stuck;
+});
+
 const onLinux = process.platform === 'linux' ? test : test.skip;
 
 onLinux('a projection that never ends does not outlive a killed host', async () => {

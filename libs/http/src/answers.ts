@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { pipeline } from 'node:stream/promises';
+import { streamBody } from './streamed-body.js';
 
 const FITS_SOCKET = 16 * 1024;
 
@@ -28,13 +28,16 @@ export class WithStatus<Body> {
  * Answers with a JSON array whose elements arrive in texts of one or more, at the caller's pace. A failure after the
  * first text cuts the connection, so that no caller takes a part for the whole.
  */
-export async function sendJsonArray(response: ServerResponse, texts: AsyncGenerator<string>): Promise<void> {
+export async function sendJsonArray(
+  response: ServerResponse,
+  texts: AsyncGenerator<string>,
+  idleMs: number,
+): Promise<void> {
   const first = await texts.next();
   response.writeHead(200, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' });
-  async function* array(): AsyncGenerator<string> {
-    yield first.done ? '[' : `[${first.value}`;
-    for await (const text of texts) yield `,${text}`;
-    yield ']';
-  }
-  await pipeline(array(), response);
+  await streamBody(response, idleMs, async (write) => {
+    await write(first.done ? '[' : `[${first.value}`);
+    for await (const text of texts) await write(`,${text}`);
+    await write(']');
+  });
 }

@@ -1,12 +1,13 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { ExpressAdapter } from '@nestjs/platform-express';
-import { sendText, WithStatus } from '@waypost/http';
+import { sendText, WithStatus, type InputLimits } from '@waypost/http';
 import { answerClientError, commonProblem, sendProblem } from '@waypost/problems';
 import type { Express, Response } from 'express';
 import { messageClassesFor } from './express-prototypes.patch.js';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
+import { noteRequest } from './sharing/turns.js';
 
 const MAX_HEADER_BYTES = 65_536;
 /** Longer than a load balancer's usual 60 s, so that it never picks a connection that is just closing. */
@@ -18,13 +19,14 @@ export interface HttpOptions {
   longestRequestMs: number;
   /** Logs reads that went as expected at debug level only. */
   quietReads: boolean;
+  inputLimits: InputLimits;
 }
 
 /** Express, on a server that suits large uploads, long polls and a load balancer. */
 export class HttpAdapter extends ExpressAdapter {
   constructor(private readonly httpOptions: HttpOptions) {
     super();
-    this.getInstance<Express>().disable('x-powered-by').disable('etag');
+    this.getInstance<Express>().disable('x-powered-by').disable('etag').locals.inputLimits = httpOptions.inputLimits;
   }
 
   /** A handler that names its content type gets exactly that, where Express would add a charset. */
@@ -42,6 +44,7 @@ export class HttpAdapter extends ExpressAdapter {
       const startedAt = performance.now();
       response.on('close', () => recordRequest(response, startedAt, this.httpOptions.quietReads));
       assignRequestId(request, response);
+      noteRequest();
       if (request.url?.includes('//'))
         request.url = request.url.replace(/^[^?]*/, (path) => path.replace(EXTRA_SLASHES, '/'));
       express(request, response);

@@ -2,7 +2,6 @@ import 'reflect-metadata';
 import type { Server } from 'node:http';
 import { Module, type DynamicModule, type INestApplication } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { InputLimits } from '@waypost/http';
 import { serveApiGroups, type ApiGroup } from '@waypost/openapi';
 import { ProblemFilter, type Catalogue } from '@waypost/problems';
 import { loadSettings, settingNames, SettingsError } from '@waypost/settings';
@@ -22,7 +21,7 @@ export interface ServiceDefinition<Settings> {
   settings: z.ZodType<Settings>;
   problems: Catalogue;
   module: { forRoot: (settings: Settings) => DynamicModule };
-  http: (settings: Settings) => HttpOptions & { inputLimits: InputLimits };
+  http: (settings: Settings) => HttpOptions;
   apiGroups: (settings: Settings) => ApiGroup[];
 }
 
@@ -67,24 +66,27 @@ async function start<Settings extends ServiceSettings>(
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop());
 
   const shutdown = new Shutdown();
-  const httpOptions = service.http(settings);
   const providers = [
     { provide: SETTINGS, useValue: settings },
     { provide: Shutdown, useValue: shutdown },
-    { provide: InputLimits, useValue: httpOptions.inputLimits },
   ];
+  // Express tries routes in order. Nest calls this hook between adding the service's routes and adding its 404.
+  const descriptions = { onModuleInit: () => serveApiGroups(app, service.apiGroups(settings), service.problems) };
   const root = {
     module: ServiceModule,
     global: true,
     imports: [service.module.forRoot(settings)],
-    providers,
+    providers: [...providers, { provide: 'descriptions', useValue: descriptions }],
     exports: providers,
   };
   const options = { logger: new NestLog(), bodyParser: false, abortOnError: false };
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
-  const app = await NestFactory.create<INestApplication<Server>>(root, new HttpAdapter(httpOptions), options);
+  const app: INestApplication<Server> = await NestFactory.create(
+    root,
+    new HttpAdapter(service.http(settings)),
+    options,
+  );
   app.useGlobalFilters(new ProblemFilter()).useGlobalGuards(new RouteGuard());
-  serveApiGroups(app, service.apiGroups(settings), service.problems);
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
 
   const { host, port, shutdownGrace } = settings.server;

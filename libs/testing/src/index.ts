@@ -22,7 +22,7 @@ export { mavenDependencies } from './maven.js';
 export { startNginx } from './nginx.js';
 export { startPgBouncer } from './pgbouncer.js';
 export { has } from './optional-programs.js';
-export { megabytesOf, cpuSecondsOf, openFilesOf } from './process-usage.js';
+export { childrenOf, megabytesOf, cpuSecondsOf, openFilesOf } from './process-usage.js';
 export { buildRelease, RELEASES } from './releases.js';
 export { startS3, type TestS3 } from './s3.js';
 export { PostgresPair, startCopyOf } from './standby.js';

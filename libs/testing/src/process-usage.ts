@@ -25,3 +25,7 @@ export function openFilesOf(pid: number): string[] {
     }
   });
 }
+
+export function childrenOf(pid: number): number[] {
+  return (readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []).map(Number);
+}

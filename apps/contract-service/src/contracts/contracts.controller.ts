@@ -47,7 +47,7 @@ export class ContractsController {
     @Res() response: Response,
   ): Promise<void> {
     refuseUnlistedEnvironment(this.settings, input.env);
-    return sendJsonArray(response, this.list.asJson(input, user));
+    return sendJsonArray(response, this.list.asJson(input, user), this.settings.limits.bodyIdleTimeout);
   }
 
   @Delete(':appName/:appVersion')

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, hash, randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Problem } from '@waypost/problems';
@@ -49,26 +49,34 @@ export class PayloadsService implements OnModuleInit {
 
   /** The result stays loose, and is swept in the end, unless a message takes it. */
   async receive(chunks: AsyncGenerator<Buffer>): Promise<Payload> {
-    const hash = createHash('sha256');
     const head: Buffer[] = [];
     let size = 0;
+    while (size <= this.settings.messageexchange.storage.maxInlineBytes) {
+      const next = await chunks.next();
+      if (next.done) {
+        const bytes = Buffer.concat(head);
+        return { size, sha256: hash('sha256', bytes), bytes, key: null };
+      }
+      head.push(next.value);
+      size += next.value.length;
+    }
+    return this.store(head, chunks);
+  }
+
+  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>): Promise<Payload> {
+    const digest = createHash('sha256');
+    let size = 0;
     const measured = (chunk: Buffer): Buffer => {
-      hash.update(chunk);
+      digest.update(chunk);
       size += chunk.length;
       return chunk;
     };
-    while (size <= this.settings.messageexchange.storage.maxInlineBytes) {
-      const next = await chunks.next();
-      if (next.done) return { size, sha256: hash.digest('hex'), bytes: Buffer.concat(head), key: null };
-      head.push(measured(next.value));
-    }
-
     async function* whole(): AsyncGenerator<Buffer> {
-      yield* head.splice(0);
-      for await (const chunk of chunks) yield measured(chunk);
+      yield* head.splice(0).map(measured);
+      for await (const chunk of rest) yield measured(chunk);
     }
     const key = await this.write(whole());
-    return { size, sha256: hash.digest('hex'), bytes: null, key };
+    return { size, sha256: digest.digest('hex'), bytes: null, key };
   }
 
   async read({ bytes, key }: Payload, range: ByteRange, sink: ChunkSink): Promise<void> {

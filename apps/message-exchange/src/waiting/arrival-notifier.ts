@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { BackgroundLoop } from '@waypost/service';
 import { ArrivalRepository } from '../messages/store/arrival.repository.js';
 
 const RECHECK_MS = 2000;
+/** Arrivals within this time after a notification share the next one. */
+const NOTIFY_PAUSE_MS = 20;
 
 interface Watched {
   watchers: Set<() => void>;
@@ -61,6 +64,7 @@ export class ArrivalNotifier implements OnApplicationBootstrap, OnModuleDestroy 
     const mailboxes = [...this.unnotified];
     this.unnotified.clear();
     await this.repository.notify(mailboxes);
+    await sleep(NOTIFY_PAUSE_MS);
     return false;
   }
 

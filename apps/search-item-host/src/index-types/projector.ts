@@ -5,7 +5,9 @@ import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { ProjectionJob, ProjectionResult } from './projection.js';
 
-const WORKERS = 2;
+const WORKERS = 3;
+/** One fewer, so that no index type can occupy them all. */
+const WORKERS_FOR_A_TYPE = 2;
 const HEAP_MB = 128;
 /** A projection's time is its processor time. This many times as long on the clock ends it too. */
 const CLOCK_FACTOR = 10;
@@ -24,6 +26,7 @@ export class Projector {
   private readonly maxWaiting: number;
   private readonly idle: ChildProcess[] = [];
   private readonly workers = new FairSlots(WORKERS);
+  private readonly shares = new Map<string, FairSlots>();
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.timeoutMs = settings.searchitem.projectionTimeout;
@@ -31,13 +34,15 @@ export class Projector {
   }
 
   /**
-   * Runs `lookUp` once a process is free for it, so that one that waits has not loaded its object yet. The queues take
-   * turns, so that an index type with heavy projections does not hold up the others.
+   * Runs `lookUp` once a process is free for it, so that one that waits has not loaded its object yet. The index types
+   * take turns, so that one with heavy projections does not hold up the others.
    */
-  async inTurn<Result>(queue: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
-    if (this.workers.waiting(queue) >= this.maxWaiting)
+  async inTurn<Result>(type: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
+    const share = this.shares.get(type) ?? new FairSlots(WORKERS_FOR_A_TYPE);
+    this.shares.set(type, share);
+    if (share.waiting() >= this.maxWaiting)
       throw problem('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
-    return this.workers.run(queue, () => lookUp((job) => this.project(job)));
+    return share.run(type, () => this.workers.run(type, () => lookUp((job) => this.project(job))));
   }
 
   private async project(job: ProjectionJob): Promise<ProjectionResult> {
@@ -65,6 +70,7 @@ async function startWorker(timeoutMs: number): Promise<ChildProcess> {
   const options = { execArgv: [`--max-old-space-size=${HEAP_MB}`], env: {} };
   const worker = fork(new URL('projection.worker.js', import.meta.url), [String(timeoutMs)], {
     ...options,
+    serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   if (await replyOf(worker.on('error', () => undefined))) return worker;

@@ -1,4 +1,4 @@
-import { applyDecorators, type ExecutionContext } from '@nestjs/common';
+import { applyDecorators, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { AuthGuard } from '@nestjs/passport';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import { headerText } from '@waypost/http';
@@ -6,6 +6,7 @@ import { commonProblem, invalidRequest, Problem } from '@waypost/problems';
 import { GuardedBy } from '@waypost/service';
 import type { Request } from 'express';
 import { Caller } from './caller.js';
+import { verifiedTokens } from './verified-tokens.js';
 
 /** The end of a role's name, after `<system>_@`. */
 export type Permission = `${'b2bmessagein' | 'b2bmessageout' | 'b2boperations' | 'searchitem'}_#${'read' | 'write'}`;
@@ -17,14 +18,26 @@ class BearerGuard extends AuthGuard('bearer') {
     super();
   }
 
+  override canActivate(context: ExecutionContext): ReturnType<CanActivate['canActivate']> {
+    const request = context.getArgByIndex<Request>(0);
+    const caller = verifiedTokens.callerOf(request.headers.authorization);
+    if (!caller) return super.canActivate(context);
+    this.admit(caller, request);
+    return true;
+  }
+
   override handleRequest<User>(error: unknown, user: User, reason: unknown, context: ExecutionContext): User {
     const request = context.getArgByIndex<Request>(0);
     if (error instanceof Error) throw error;
     if (!(user instanceof Caller)) throw reason instanceof Problem ? reason : unauthorized(request, reason);
-    // Passport does this only for a caller that is let in, and the log must name one that is refused too.
-    request.user = user;
-    this.authorize(user, request);
+    this.admit(user, request);
     return user;
+  }
+
+  private admit(caller: Caller, request: Request): void {
+    // This comes first, since the log must name a caller that is refused too.
+    request.user = caller;
+    this.authorize(caller, request);
   }
 }
 

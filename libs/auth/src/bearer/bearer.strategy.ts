@@ -2,15 +2,14 @@ import type { KeyObject } from 'node:crypto';
 import { PassportStrategy } from '@nestjs/passport';
 import type { Request } from 'express';
 import { decodeJwt, decodeProtectedHeader, type JWTPayload } from 'jose';
-import { LRUCache } from 'lru-cache';
 import { Strategy, type StrategyOptionsWithRequest } from 'passport-jwt';
 import type { IssuerSettings, ResourceServerSettings } from './bearer-settings.js';
 import { Caller } from './caller.js';
 import type { ClaimPath } from './claim-pointer.js';
 import { KeySet } from './key-set.js';
+import { verifiedTokens } from './verified-tokens.js';
 
 const SKEW_SECONDS = 30;
-const CACHE_CHARACTERS = 16_000_000;
 const ALGORITHMS: StrategyOptionsWithRequest['algorithms'] = [
   'RS256',
   'RS384',
@@ -28,22 +27,12 @@ interface Issuer extends IssuerSettings {
   callerOf: (claims: JWTPayload, rolesClaim: ClaimPath) => Caller;
 }
 
-interface Verified {
-  authorization: string;
-  caller: Caller;
-  until: number;
-}
-
-/** Verifies bearer tokens with passport-jwt, and remembers the good ones, since a signature costs more than a poll. */
+/** Verifies bearer tokens with passport-jwt, and remembers the good ones. */
 export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
   private readonly issuers: ReadonlyMap<string | undefined, Issuer>;
-  private readonly verified = new LRUCache<string, Verified>({
-    maxSize: CACHE_CHARACTERS,
-    sizeCalculation: ({ authorization }) => authorization.length,
-  });
 
   constructor(settings: ResourceServerSettings) {
-    const issuers = issuersOf(settings, () => this.verified.clear());
+    const issuers = issuersOf(settings, () => verifiedTokens.clear());
     super({
       passReqToCallback: true,
       jwtFromRequest: ({ headers }: Request) => /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? null,
@@ -57,13 +46,6 @@ export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
     this.issuers = issuers;
   }
 
-  override authenticate(request: Request, options?: unknown): void {
-    const { authorization = '' } = request.headers;
-    const known = this.verified.get(cacheKey(authorization));
-    if (known?.authorization === authorization && Date.now() < known.until) this.success(known.caller);
-    else super.authenticate(request, options);
-  }
-
   validate({ headers: { authorization = '' } }: Request, claims: JWTPayload): Caller | [false, Error] {
     const issuer = this.issuers.get(claims.iss);
     if (!issuer) return [false, new Error('its issuer is not trusted')];
@@ -73,14 +55,9 @@ export class BearerStrategy extends PassportStrategy(Strategy, 'bearer') {
     }
     const caller = issuer.callerOf(claims, issuer.rolesClaim);
     const until = (claims.exp + SKEW_SECONDS) * 1000;
-    this.verified.set(cacheKey(authorization), { authorization, caller, until });
+    verifiedTokens.add({ authorization, caller, until });
     return caller;
   }
-}
-
-/** The end of the signature finds an entry without hashing the whole token, which is then compared in full. */
-function cacheKey(authorization: string): string {
-  return authorization.slice(-32);
 }
 
 function issuersOf(

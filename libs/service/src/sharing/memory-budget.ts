@@ -4,6 +4,7 @@ import { Rotation } from './rotation.js';
 const LONGEST_WAIT_MS = 10_000;
 /** A request that waits holds its connection's buffers, which no claim covers. */
 const MAX_WAITING = 1000;
+const MAX_WAITING_OF_ONE = 250;
 
 /** Memory that one request holds. */
 export interface Claim {
@@ -59,7 +60,8 @@ export class MemoryBudget {
   }
 
   private turnOf(caller: string, bytes: number): Promise<void> {
-    if (this.waiting.size >= MAX_WAITING) throw this.refusalOf(caller);
+    if (this.waiting.size >= MAX_WAITING || this.waiting.countOf(caller) >= MAX_WAITING_OF_ONE)
+      throw this.refusalOf(caller);
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
         this.waiting.remove(caller, waiting);

@@ -1,16 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { get } from 'node:http';
 import { finished } from 'node:stream/promises';
-import {
-  eventFiles,
-  LocalService,
-  newDatabase,
-  scratchFolder,
-  send,
-  sql,
-  TestRegistry,
-  type Answer,
-} from '@waypost/testing';
+import { eventFiles, LocalService, newDatabase, scratchFolder, send, sql, TestRegistry } from '@waypost/testing';
 import { hashSync } from 'bcryptjs';
 import { expectStatus, type Plan } from '../measure.js';
 import { clients, compare, reportPeak, type Scenario } from './scenario.js';
@@ -55,7 +46,7 @@ async function startWithContracts(): Promise<LocalService> {
 
 export async function contractNeighbours(plan: Plan): Promise<void> {
   const service = await startWithContracts();
-  const probe = (): Promise<Answer> => send(`${service.url}/api/deployments`, { headers });
+  const probe = { url: `${service.url}/api/deployments`, headers };
   // The answer is not kept, since this process would stall on it.
   const drain = (path: string): Promise<void> =>
     new Promise((resolve) => get(service.url + path, { headers }, (response) => resolve(finished(response.resume()))));
@@ -63,7 +54,7 @@ export async function contractNeighbours(plan: Plan): Promise<void> {
     {
       abuse: 'thirty clients with wrong passwords',
       abusive: clients(30, 1000, () => send(`${service.url}/api/deployments`, { headers: headersOf(randomUUID()) })),
-      benign: clients(30, 1000, probe),
+      benign: clients(30, 1000, () => send(probe.url, { headers })),
     },
     {
       abuse: 'four lists of 500,000 contracts',

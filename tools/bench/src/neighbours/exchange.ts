@@ -13,7 +13,6 @@ const DESCRIBED = { 'message-type': 'order', 'content-type': 'application/xml' }
 const [QUIET, FILTERING, LISTING, TAGGING, PARSING, LOCKED, STALLING] = [0, 1, 2, 3, 4, 5, 6];
 
 function callsOn({ service, partnerToken, applicationToken }: Exchange): {
-  poll: (partner: number, query?: Record<string, string>) => Promise<Answer>;
   upload: (partner: number, api: string, body: Buffer) => Promise<Answer>;
   publish: (partner: number) => Promise<Answer>;
   /** Sends a request, and reads no answer. */
@@ -25,7 +24,6 @@ function callsOn({ service, partnerToken, applicationToken }: Exchange): {
     'bp-id': `p${partner}`,
   });
   return {
-    poll: (partner, query) => send(service.url + PARTNER_API, { headers: as(partner), query }),
     upload: (partner, api, body) =>
       send(`${service.url}${api}/${randomUUID()}`, { method: 'PUT', headers: { ...as(partner), ...DESCRIBED }, body }),
     publish: (partner) =>
@@ -44,8 +42,16 @@ function callsOn({ service, partnerToken, applicationToken }: Exchange): {
 }
 
 function scenariosOn(exchange: Exchange): Scenario[] {
-  const { poll, upload, publish, open } = callsOn(exchange);
-  const probe = (): Promise<Answer> => poll(QUIET, { topicName: 'none' });
+  const { upload, publish, open } = callsOn(exchange);
+  const probe = {
+    url: `${exchange.service.url}${PARTNER_API}?topicName=none`,
+    headers: { authorization: exchange.partnerToken(QUIET), 'bp-id': `p${QUIET}` },
+  };
+  const publishing = {
+    url: `${exchange.service.url}${INTERNAL_API}/{id}?topicName=t`,
+    headers: { ...probe.headers, ...DESCRIBED, authorization: exchange.applicationToken },
+    body: '<a/>',
+  };
   const many = (count: number, one: (index: number) => Socket): Load =>
     holding(() => Array.from({ length: count }, (_, at) => one(at)));
   const waiting = (filters: string): Load =>
@@ -96,7 +102,7 @@ function scenariosOn(exchange: Exchange): Scenario[] {
       abusive: clients(16, 2000, () => upload(PARSING, V3, document)),
       benign: clients(16, 2000, () => upload(PARSING, PARTNER_API, document)),
     },
-    { abuse: 'a locked mailbox', probe: () => publish(QUIET), abusive: together(lock, toLocked), benign: toLocked },
+    { abuse: 'a locked mailbox', probe: publishing, abusive: together(lock, toLocked), benign: toLocked },
   ];
 }
 

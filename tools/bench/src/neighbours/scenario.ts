@@ -1,8 +1,10 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { megabytesOf, type Answer, type LocalService } from '@waypost/testing';
-import { millisecondsOf, paired, report, type Plan } from '../measure.js';
+import { childrenOf, megabytesOf, type LocalService } from '@waypost/testing';
+import { paired, report, type Plan } from '../measure.js';
+import type { Probe, Timing } from './quiet-caller.js';
 
-const PROBE_PAUSE_MS = 5;
 const RAMP_MS = 500;
 
 /** Goes on until it is told to stop, and resolves once it has. */
@@ -11,7 +13,7 @@ export type Load = (stop: AbortSignal) => Promise<unknown>;
 export interface Scenario {
   abuse: string;
   /** What a quiet caller does meanwhile. */
-  probe: () => Promise<Answer>;
+  probe: Probe;
   abusive: Load;
   /** As many requests, of a kind that harms nobody. */
   benign: Load;
@@ -45,29 +47,30 @@ export function together(...loads: Load[]): Load {
 }
 
 export async function compare({ abuse, probe, abusive, benign }: Scenario, { rounds, seconds }: Plan): Promise<void> {
+  const quietCaller = fork(new URL('quiet-caller.ts', import.meta.url));
   let errors = 0;
   const p99Beside = async (load: Load): Promise<number> => {
     const stop = new AbortController();
     const running = load(stop.signal);
     await sleep(RAMP_MS);
-    const times: number[] = [];
-    for (const end = performance.now() + seconds * 1000; performance.now() < end;) {
-      times.push(await millisecondsOf(async () => (await probe()).status < 300 || errors++));
-      await sleep(PROBE_PAUSE_MS);
-    }
+    quietCaller.send([probe, seconds]);
+    const [timing] = (await once(quietCaller, 'message')) as [Timing];
+    errors += timing.errors;
     stop.abort();
     await Promise.all([running, sleep(RAMP_MS)]);
-    return times.sort((one, other) => one - other)[Math.floor(times.length * 0.99)] ?? NaN;
+    return timing.p99;
   };
   const pairs = await paired(
     rounds,
     () => p99Beside(abusive),
     () => p99Beside(benign),
   );
+  quietCaller.disconnect();
   report(`A quiet caller's p99 beside ${abuse}`, 'ms', pairs, `${errors} errors`);
 }
 
+/** Adds up the peaks of the service and of its own processes, which need not have come at once. */
 export function reportPeak(what: string, { program }: LocalService, limitMiB: number): void {
-  const peak = megabytesOf(program.pid, 'VmHWM');
+  const peak = [program.pid, ...childrenOf(program.pid)].reduce((sum, pid) => sum + megabytesOf(pid, 'VmHWM'), 0);
   console.log(`Peak memory of ${what}: ${Math.round(peak)} MB, ${(peak / limitMiB).toFixed(2)}x its pod's limit`);
 }

@@ -20,6 +20,7 @@ export async function searchNeighbours(plan: Plan): Promise<void> {
   const lookUp = (type: string): Promise<Answer> =>
     send(`${service.url}/index-api/searchitems`, { headers, query: { index_type: type, origin_id: 1 } });
   const [abusive, benign] = [clients(200, 5000, () => lookUp('Large')), clients(200, 5000, () => lookUp('Other'))];
-  await compare({ abuse: '200 look-ups of a 5 MB object', probe: () => lookUp('Small'), abusive, benign }, plan);
+  const probe = { url: `${service.url}/index-api/searchitems?index_type=Small&origin_id=1`, headers };
+  await compare({ abuse: '200 look-ups of a 5 MB object', probe, abusive, benign }, plan);
   reportPeak('the search item host', service, 768);
 }

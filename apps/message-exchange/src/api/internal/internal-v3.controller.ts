@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { Controller, Get, HttpCode, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole } from '@waypost/auth';
-import { Input, sendText } from '@waypost/http';
+import { Input } from '@waypost/http';
 import { messageReceived } from '@waypost/kafka';
 import { ApiJson } from '@waypost/openapi';
 import type { Request, Response } from 'express';
@@ -13,6 +13,7 @@ import { OutboundService } from '../../outbound/outbound.service.js';
 import { RescanService } from '../../scanning/rescan.service.js';
 import { ApiDownload, ApiProblems, ApiUpload } from '../transfer/descriptions.js';
 import { Downloads } from '../transfer/downloads.js';
+import { Pages } from '../transfer/pages.js';
 import { Polls } from '../transfer/polls.js';
 import { Uploads } from '../transfer/uploads.js';
 import { internal, publishedMessageOf, type InternalInput } from './internal.requests.js';
@@ -32,6 +33,7 @@ export class InternalV3Controller {
     private readonly uploads: Uploads,
     private readonly downloads: Downloads,
     private readonly polls: Polls,
+    private readonly pages: Pages,
   ) {}
 
   @Put(':messageId')
@@ -56,7 +58,7 @@ export class InternalV3Controller {
     const page: z.input<typeof feedPage> = {
       messages: entries.map((entry) => ({ ...receivedEvent(entry).data, position: entry.position })),
     };
-    sendText(response, 'application/json', JSON.stringify(page));
+    await this.pages.send(response, page);
   }
 
   @Get(':messageId')

@@ -1,15 +1,16 @@
-import { Controller, Get, Header, Put, Req } from '@nestjs/common';
+import { Controller, Get, Header, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole } from '@waypost/auth';
 import { Input } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { DIRECTIONS } from '../../messages/store/directions.js';
 import { AUDIT_ACTIONS } from '../../messages/store/tracking.entities.js';
 import { PartnersService } from '../../partners/partners.service.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { Documents } from '../transfer/documents.js';
+import { Pages } from '../transfer/pages.js';
 import { next } from '../transfer/search-fields.js';
 import { documentOf, moment } from '../transfer/status-document.js';
 import { OPERATOR, partnerBody, tracking, type TrackingInput } from './tracking.requests.js';
@@ -44,20 +45,24 @@ export class PartnersController {
   constructor(
     private readonly partners: PartnersService,
     private readonly documents: Documents,
+    private readonly pages: Pages,
   ) {}
 
   @Get('partners')
-  @Header('content-type', 'application/json')
   @RequireUserRole(OPERATOR)
   @ApiOperation({ summary: 'List partners, with what waits for them' })
   @ApiJson(200, 'In the order of their ids.', z.object({ partners: z.array(partner), next }))
-  async listPartners(@Input(tracking.partners) { after = '', size }: TrackingInput<'partners'>): Promise<object> {
-    const page = await this.documents.page(
+  listPartners(
+    @Input(tracking.partners) { after = '', size }: TrackingInput<'partners'>,
+    @Res() response: Response,
+  ): Promise<void> {
+    return this.pages.search(response, {
+      name: 'partners',
       size,
-      (limit) => this.partners.list(after, limit),
-      ({ bpId }) => bpId,
-    );
-    return { partners: page.rows.map((row) => documentOf(partner, row)), next: page.next };
+      list: (limit) => this.partners.list(after, limit),
+      cursorOf: ({ bpId }) => bpId,
+      show: (row) => documentOf(partner, row),
+    });
   }
 
   @Get('partners/:bpId')
@@ -86,16 +91,16 @@ export class PartnersController {
   }
 
   @Get('audit')
-  @Header('content-type', 'application/json')
   @RequireUserRole(OPERATOR)
   @ApiOperation({ summary: 'List who withdrew, erased, rescanned, suspended or set a quota' })
   @ApiJson(200, 'Newest first.', z.object({ entries: z.array(auditEntry), next }))
-  async audit(@Input(tracking.audit) { after, size }: TrackingInput<'audit'>): Promise<object> {
-    const page = await this.documents.page(
+  audit(@Input(tracking.audit) { after, size }: TrackingInput<'audit'>, @Res() response: Response): Promise<void> {
+    return this.pages.search(response, {
+      name: 'entries',
       size,
-      (limit) => this.partners.auditEntries(after, limit),
-      ({ id }) => id,
-    );
-    return { entries: page.rows.map((row) => documentOf(auditEntry, row)), next: page.next };
+      list: (limit) => this.partners.auditEntries(after, limit),
+      cursorOf: ({ id }) => id,
+      show: (row) => documentOf(auditEntry, row),
+    });
   }
 }

@@ -2,12 +2,12 @@ import type { ServerResponse } from 'node:http';
 import { applyDecorators, Controller, Delete, Get, Header, HttpCode, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole, requireUserRole } from '@waypost/auth';
-import { Input, sendText } from '@waypost/http';
+import { Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
 import type { Direction } from '../../messages/store/directions.js';
-import type { Search, StatusRow } from '../../messages/store/status.repository.js';
+import type { Search } from '../../messages/store/status.repository.js';
 import type { Code } from '../../problems.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Removals } from '../../tracking/removals.js';
@@ -15,6 +15,7 @@ import { StatusChanges } from '../../tracking/status-changes.js';
 import { Statuses } from '../../tracking/statuses.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { Documents } from '../transfer/documents.js';
+import { Pages } from '../transfer/pages.js';
 import { Polls } from '../transfer/polls.js';
 import { ApiReceipt, receipt } from '../transfer/receipts.js';
 import { next } from '../transfer/search-fields.js';
@@ -39,7 +40,6 @@ const GivesStatus = (summary: string, ...codes: Code[]): MethodDecorator =>
 
 const GivesStatuses = (summary: string): MethodDecorator =>
   applyDecorators(
-    Header('content-type', 'application/json'),
     ApiOperation({ summary }),
     ApiJson(200, 'Newest first.', z.object({ messages: z.array(internalStatus), next })),
   );
@@ -53,6 +53,7 @@ export class TrackingController {
     private readonly removals: Removals,
     private readonly changes: StatusChanges,
     private readonly documents: Documents,
+    private readonly pages: Pages,
     private readonly polls: Polls,
   ) {}
 
@@ -69,15 +70,21 @@ export class TrackingController {
   @Get('outbound')
   @RequireUserRole(STATUS_READERS.outbound)
   @GivesStatuses('Search outbound messages')
-  searchOutbound(@Input(tracking.searchOutbound) input: TrackingInput<'searchOutbound'>): Promise<object> {
-    return this.search('outbound', input);
+  searchOutbound(
+    @Input(tracking.searchOutbound) input: TrackingInput<'searchOutbound'>,
+    @Res() response: ServerResponse,
+  ): Promise<void> {
+    return this.search('outbound', input, response);
   }
 
   @Get('inbound')
   @RequireUserRole(STATUS_READERS.inbound)
   @GivesStatuses('Search inbound messages')
-  searchInbound(@Input(tracking.searchInbound) input: TrackingInput<'searchInbound'>): Promise<object> {
-    return this.search('inbound', input);
+  searchInbound(
+    @Input(tracking.searchInbound) input: TrackingInput<'searchInbound'>,
+    @Res() response: ServerResponse,
+  ): Promise<void> {
+    return this.search('inbound', input, response);
   }
 
   @Get('outbound/:bpId/:messageId')
@@ -137,12 +144,16 @@ export class TrackingController {
     requireUserRole(caller, STATUS_READERS[input.direction]);
     const wait = this.polls.wait(input.prefer, `application ${caller.subject}`, response);
     const changes = await this.changes.read({ ...input, size: this.polls.size(input.size) }, wait);
-    sendText(response, 'application/json', JSON.stringify({ changes: changes.map((row) => documentOf(change, row)) }));
+    await this.pages.send(response, { changes: changes.map((row) => documentOf(change, row)) });
   }
 
-  private async search(direction: Direction, search: Search): Promise<object> {
-    const list = (size: number): Promise<StatusRow[]> => this.statuses.search(direction, { ...search, size });
-    const page = await this.documents.page(search.size, list, ({ cursor }) => cursor);
-    return { messages: page.rows.map((row) => statusOf(row)), next: page.next };
+  private search(direction: Direction, search: Search, response: ServerResponse): Promise<void> {
+    return this.pages.search(response, {
+      name: 'messages',
+      size: search.size,
+      list: (size) => this.statuses.search(direction, { ...search, size }),
+      cursorOf: ({ cursor }) => cursor,
+      show: (row) => statusOf(row),
+    });
   }
 }

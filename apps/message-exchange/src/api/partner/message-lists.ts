@@ -1,13 +1,13 @@
 import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
-import { sendText } from '@waypost/http';
+import { sendText, streamBody } from '@waypost/http';
 import { MemoryBudget, SETTINGS } from '@waypost/service';
 import { shareOf } from '../../messages/memory-share.js';
 import type { ListedMessage } from '../../messages/store/message.entities.js';
 import { PIECE } from '../../messages/store/poll.repository.js';
 import type { MessageList } from '../../outbound/outbound.service.js';
 import type { Settings } from '../../settings.js';
-import { streamBody } from '../transfer/streamed-body.js';
+import { BYTES_PER_CHARACTER } from '../transfer/pages.js';
 
 export interface ListFormat {
   contentType: string;
@@ -19,8 +19,6 @@ export interface ListFormat {
 
 /** The operating system takes this much at once, whether or not the client reads. */
 const SHORT_LIST = 16 * 1024;
-/** A character of a list is held in its row, in the text and in the bytes for the socket. */
-const BYTES_PER_CHARACTER = 5;
 const VALUES_PER_MESSAGE = 6;
 
 /** Sends the answer to a poll. A long one counts against the partner's share of the memory until it has been read. */

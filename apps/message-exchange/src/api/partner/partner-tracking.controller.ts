@@ -1,15 +1,16 @@
-import { Controller, Get, Header, Put, Req, UseGuards } from '@nestjs/common';
+import { Controller, Get, Header, Put, Req, Res, UseGuards } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { z } from 'zod';
-import type { StatusRow } from '../../messages/store/status.repository.js';
+import { shareOf } from '../../messages/memory-share.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Statuses } from '../../tracking/statuses.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { Documents } from '../transfer/documents.js';
+import { Pages } from '../transfer/pages.js';
 import { bpIdHeader, messagePath } from '../transfer/fields.js';
 import { ApiReceipt, receipt } from '../transfer/receipts.js';
 import { next, searchQuery } from '../transfer/search-fields.js';
@@ -27,6 +28,7 @@ export class PartnerTrackingController {
     private readonly statuses: Statuses,
     private readonly deliveries: Deliveries,
     private readonly documents: Documents,
+    private readonly pages: Pages,
   ) {}
 
   @Put('messages/:messageId/receipt')
@@ -38,14 +40,24 @@ export class PartnerTrackingController {
   }
 
   @Get('sent')
-  @Header('content-type', 'application/json')
   @RequirePartnerRole('b2bmessagein_#write')
   @ApiOperation({ summary: 'Search the statuses of your uploads' })
   @ApiJson(200, 'Newest first.', z.object({ messages: z.array(partnerStatus), next }))
-  async searchSent(@Input(search) { 'bp-id': bpId, ...filters }: InputOf<typeof search>): Promise<object> {
-    const list = (size: number): Promise<StatusRow[]> => this.statuses.search('inbound', { ...filters, bpId, size });
-    const page = await this.documents.page(filters.size, list, ({ cursor }) => cursor);
-    return { messages: page.rows.map((row) => statusOf(row, partnerStatus)), next: page.next };
+  searchSent(
+    @Input(search) { 'bp-id': bpId, ...filters }: InputOf<typeof search>,
+    @Res() response: Response,
+  ): Promise<void> {
+    return this.pages.search(
+      response,
+      {
+        name: 'messages',
+        size: filters.size,
+        list: (size) => this.statuses.search('inbound', { ...filters, bpId, size }),
+        cursorOf: ({ cursor }) => cursor,
+        show: (row) => statusOf(row, partnerStatus),
+      },
+      shareOf(bpId, 'reads'),
+    );
   }
 
   @Get('sent/:messageId')

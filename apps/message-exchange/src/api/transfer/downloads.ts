@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
-import { toHeaderValue } from '@waypost/http';
+import { streamBody, toHeaderValue } from '@waypost/http';
 import { Problem } from '@waypost/problems';
 import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
 import parseRange from 'range-parser';
@@ -13,7 +13,6 @@ import { PayloadsService } from '../../payloads/payloads.service.js';
 import type { Settings } from '../../settings.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { accepts } from './media-types.js';
-import { streamBody } from './streamed-body.js';
 import { problem } from '../../problems.js';
 
 interface DownloadInput {

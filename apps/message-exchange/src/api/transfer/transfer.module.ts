@@ -6,13 +6,14 @@ import { PartnersModule } from '../../partners/partners.module.js';
 import { TrackingModule } from '../../tracking/tracking.module.js';
 import { Documents } from './documents.js';
 import { Downloads } from './downloads.js';
+import { Pages } from './pages.js';
 import { Polls } from './polls.js';
 import { Uploads } from './uploads.js';
 
 /** How the three APIs move messages over HTTP. */
 @Module({
   imports: [InboundModule, OutboundModule, PayloadsModule, TrackingModule, PartnersModule],
-  providers: [Uploads, Downloads, Polls, Documents],
-  exports: [Uploads, Downloads, Polls, Documents, InboundModule, OutboundModule, TrackingModule, PartnersModule],
+  providers: [Uploads, Downloads, Polls, Pages, Documents],
+  exports: [Uploads, Downloads, Polls, Pages, Documents, InboundModule, OutboundModule, TrackingModule, PartnersModule],
 })
 export class TransferModule {}
