@@ -60,12 +60,12 @@ export class RequestShape<
 
   read(request: Request, limits: InputLimits): z.output<z.ZodObject<Path & Query & Headers>> {
     const query = queryOf(request);
-    if (this.strict) this.refuseUnknown(request, Object.keys(query));
+    if (this.strict) this.refuseUnknown(request, [...query.keys()]);
     const given: Record<string, string> = {};
     for (const field of this.fields) {
       const { place, name } = field;
       const value =
-        place === 'header' ? headerText(request, name) : place === 'path' ? request.params[name] : query[name];
+        place === 'header' ? headerText(request, name) : place === 'path' ? request.params[name] : query.get(name);
       if (value === undefined || (value === '' && !this.keepEmpty.has(name))) continue;
       given[name] = checkedText(field, value, limits);
     }

@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { parse, type ParsedUrlQuery } from 'node:querystring';
 import { invalidRequest } from '@waypost/problems';
 
 const NOT_ASCII = /[\u0080-\uffff]/;
@@ -32,9 +31,15 @@ export function charsetOf(contentType: string): string | undefined {
 }
 
 /** A parameter that is given more than once has a list, which no route accepts. */
-export function queryOf({ url = '' }: IncomingMessage): ParsedUrlQuery {
-  const start = url.indexOf('?');
-  return parse(start < 0 ? '' : url.slice(start + 1), '&', '=', { decodeURIComponent: unescapeText, maxKeys: 0 });
+export function queryOf({ url = '' }: IncomingMessage): Map<string, string | string[]> {
+  const [query, start] = [new Map<string, string | string[]>(), url.indexOf('?')];
+  if (start < 0) return query;
+  // The parser knows only UTF-8, so escapes are kept from it, and read like a header's bytes.
+  new URLSearchParams(url.slice(start).replaceAll('%', '%25')).forEach((escaped, key) => {
+    const [name, value] = [unescapeText(key), unescapeText(escaped)];
+    query.set(name, query.has(name) ? [value] : value);
+  });
+  return query;
 }
 
 export function refuseOtherThanUtf8({ url = '', headers }: IncomingMessage, names: string[]): void {
@@ -43,7 +48,6 @@ export function refuseOtherThanUtf8({ url = '', headers }: IncomingMessage, name
   if (other) throw invalidRequest(`Header ${other} is not UTF-8.`);
 }
 
-/** Escapes are read like a header's bytes. */
 function unescapeText(escaped: string): string {
   return escaped.includes('%') ? decode(unescapedBytes(escaped)) : escaped;
 }

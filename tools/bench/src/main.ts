@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { findProgram, stopAll } from '@waypost/testing';
 import { contracts } from './contracts.js';
+import { databaseCost } from './database-cost.js';
 import { filterMixes, filters } from './filters.js';
 import { memory, transfers } from './large-messages.js';
 import type { Plan } from './measure.js';
@@ -24,6 +25,7 @@ const wanted = (name: string): boolean => positionals.length === 0 || positional
 const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Promise<void>][] = [
   [['poll', 'mix', 'publish', 'upload', 'one-partner'], ['wrk'], () => smallMessages(plan, wanted)],
   [['release'], ['wrk'], besideRelease],
+  [['database-cost'], ['wrk'], databaseCost],
   [['transfers'], ['curl', 'nginx'], transfers],
   [['waiting'], [], waiting],
   [['filters'], ['wrk'], filters],

@@ -4,7 +4,7 @@ import type { Plan } from './measure.js';
 import { startFloor } from './start-floor.js';
 import { compareLoads, NEW_ID, rawRequest, type Load } from './wrk.js';
 
-const STORED = 1000;
+export const STORED = 1000;
 export const KIB = 'x'.repeat(1024);
 
 const partners = Array.from({ length: PARTNERS }, (_, partner) => partner);
@@ -21,7 +21,7 @@ export function publishes({ applicationToken }: Exchange, to: number[] = partner
 }
 
 /** The requests of each kind of work, for an exchange whose mailboxes are seeded. */
-function workFor(exchange: Exchange): Record<'poll' | 'mix' | 'publish' | 'upload', string[]> {
+export function workFor(exchange: Exchange): Record<'poll' | 'mix' | 'publish' | 'upload', string[]> {
   const asPartners = (request: (partner: number) => string, more: Record<string, string> = {}, body = ''): string[] =>
     partners.map((partner) =>
       rawRequest(

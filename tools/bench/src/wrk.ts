@@ -26,15 +26,17 @@ export function rawRequest(line: string, headers: Record<string, string>, body =
 export async function runWrk(
   { server, requests }: Load,
   seconds: number,
-): Promise<{ perSecond: number; microseconds: number }> {
+  connections = CONNECTIONS,
+): Promise<{ count: number; perSecond: number; microseconds: number }> {
   const list = join(scratchFolder(), 'requests.lua');
   writeFileSync(list, `return {${requests.map((request) => JSON.stringify(request)).join(',\n')}}`);
   const before = cpuSecondsOf(server.program.pid);
-  const flags = ['-t1', `-c${CONNECTIONS}`, `-d${seconds}s`, '--timeout', '10s', '-s', SCRIPT];
+  const flags = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', SCRIPT];
   const { stdout } = await promisify(execFile)('wrk', [...flags, server.url, '--', list, String(++runs)]);
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`Some requests failed:\n${stdout}`);
   const count = Number(/(\d+) requests in/.exec(stdout)?.[1]);
   return {
+    count,
     perSecond: Number(/Requests\/sec:\s+([\d.]+)/.exec(stdout)?.[1]),
     microseconds: ((cpuSecondsOf(server.program.pid) - before) * 1e6) / count,
   };
