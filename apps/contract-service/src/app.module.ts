@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { BasicAuthModule } from '@waypost/auth';
 import { DatabaseModule } from '@waypost/database';
+import { JsonTrafficModule } from '@waypost/service';
 import { ConsoleModule } from './console/console.module.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contracts/contract.entities.js';
 import { ContractsModule } from './contracts/contracts.module.js';
@@ -19,7 +20,7 @@ import { UpdatesModule } from './updates/updates.module.js';
 export const API_MODULES = [ContractsModule, DeploymentsModule, GateModule, UpdatesModule, HistoryModule];
 
 /** Contracts and deployments are what pipelines report. The gate, the updates and the console draw conclusions. */
-@Module({ imports: [...API_MODULES, ConsoleModule] })
+@Module({ imports: [...API_MODULES, ConsoleModule, JsonTrafficModule] })
 export class AppModule {
   static forRoot({ datasource, messagecontract }: Settings): DynamicModule {
     const database = DatabaseModule.forRoot(datasource, {

@@ -1,10 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { connect } from 'node:net';
-import { eventually, send, sql } from '@waypost/testing';
+import { begin, eventually, send, sql } from '@waypost/testing';
 import pg from 'pg';
-import { gateway, idsIn, metric, newIds, outcome, partnerOf, POLL, startExchange, UPLOAD, V3, V4 } from './exchange.js';
+import {
+  gateway,
+  idsIn,
+  INTERNAL,
+  ownIssuer,
+  PUBLISH,
+  XML,
+  metric,
+  newIds,
+  outcome,
+  partnerOf,
+  POLL,
+  startExchange,
+  UPLOAD,
+  V3,
+  V4,
+} from './exchange.js';
 
-const exchange = await startExchange({ '.limits.memory-budget-bytes': 64_000_000 });
+const exchange = await startExchange({ '.limits.memory-budget-bytes': 96_000_000 });
 const claimed = () => metric(exchange, 'exchange_claimed_memory_bytes');
 const allIsReleased = () => eventually('nothing is claimed', async () => (await claimed()) === 0);
 
@@ -49,13 +65,13 @@ describe('memory', () => {
       'the share is used up',
       async () => outcome(await hog.poll({ query: { size: 32 } })) === '429 SHARE_EXCEEDED',
     );
-    expect(await claimed()).toBeLessThan(64_000_000 / 2);
+    expect(await claimed()).toBeLessThan(96_000_000 / 2);
     expect(new Set(idsIn(await quiet.poll())).size).toBe(300);
     for (const socket of sockets) socket.destroy();
     await allIsReleased();
   });
 
-  test("a partner's unread searches stop at its share too", async () => {
+  test("a partner's unread searches stop at its share too, and a page is cut by its size", async () => {
     const [hog, quiet, long] = [partnerOf(exchange), partnerOf(exchange), 'x'.repeat(1000)];
     const headers = { 'message-type': long, 'partner-topic': long, 'partner-external-reference': long };
     await hog.upload(randomUUID(), '<a/>', { headers });
@@ -69,7 +85,25 @@ describe('memory', () => {
     expect(outcome(await quiet.sent(''))).toBe('200');
     for (const socket of sockets) socket.destroy();
     await allIsReleased();
-    expect((await hog.sent('', { query: { size: 3000 } })).json.messages).toHaveLength(3000);
+    const pages = [(await hog.sent('', { query: { size: 4000 } })).json];
+    while (pages.at(-1).next)
+      pages.push((await hog.sent('', { query: { size: 4000, after: pages.at(-1).next } })).json);
+    const ids = pages.flatMap(({ messages }) => messages.map(({ messageId }) => messageId));
+    expect([pages.length, ids.length, new Set(ids).size]).toEqual([3, 3001, 3001]);
+  });
+
+  test("an application's stalled publishes have one share, however many partners they are for", async () => {
+    const authorization = ownIssuer.bearer({ sub: 'broadcaster', userroles: [PUBLISH] });
+    const uploads = newIds(80).map((id) => {
+      const headers = { authorization, 'bp-id': id, 'message-type': 'a', 'content-type': XML, 'content-length': 1e7 };
+      const { request, answer } = begin(`${exchange.url}${INTERNAL}/${id}?topicName=t`, { method: 'PUT', headers });
+      request.write('<');
+      return { request, answer };
+    });
+    expect(outcome(await Promise.any(uploads.map(({ answer }) => answer)))).toBe('429 SHARE_EXCEEDED');
+    expect(await claimed()).toBeLessThan(96_000_000 / 2);
+    for (const { request } of uploads) request.destroy();
+    await allIsReleased();
   });
 
   test('version 3 uploads that stall in huge tags are refused beyond the share, and a large document still passes', async () => {
@@ -110,16 +144,16 @@ describe('the database', () => {
     for (const other of others) expect(idsIn(await other.poll()).sort()).toEqual(ids.toSorted());
   });
 
-  test("a partner's slow searches leave connections for the others", async () => {
+  test("a partner's slow searches and look-ups leave connections for the others", async () => {
     const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
     let stuck;
     await whileLocked(exchange, 'LOCK inbound_message', async () => {
-      stuck = Promise.all(newIds(30).map(() => hog.sent('')));
+      stuck = Promise.all(newIds(30).flatMap((id) => [hog.sent(''), hog.sent(`/${id}`)]));
       const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-      await eventually('they wait', async () => (await sql(exchange.databaseUrl, waiting)).length >= 2);
+      await eventually('they wait', async () => (await sql(exchange.databaseUrl, waiting)).length >= 5);
       expect(outcome(await quiet.poll())).toBe('200');
     });
-    expect(new Set((await stuck).map(outcome))).toEqual(new Set(['200']));
+    expect(new Set((await stuck).map(outcome))).toEqual(new Set(['200', '404 MESSAGE_NOT_FOUND']));
   });
 
   test('readiness is answered while every connection of the pool waits', async () => {

@@ -18,6 +18,8 @@ const api: ApiGroup<Code> = {
     'UNKNOWN_INDEX_TYPE',
     'UNAUTHORIZED',
     'FORBIDDEN',
+    'SHARE_EXCEEDED',
+    'REPLICA_BUSY',
     'DATABASE_UNAVAILABLE',
     'ISSUER_UNAVAILABLE',
   ],

@@ -6,7 +6,7 @@ import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunne
 import { Backend } from './backend.js';
 import { clientConfig, type DatasourceSettings } from './datasource-settings.js';
 import { migrate, type Migrations } from './migrate.js';
-import { databaseUnavailable, isOutage, isUnanswered } from './outage.js';
+import { databaseUnavailable, isLockTimeout, isOutage, isUnanswered } from './outage.js';
 import { Slots } from './slots.js';
 import type { Statement } from './statement.js';
 
@@ -105,7 +105,7 @@ export class Database implements OnApplicationShutdown {
   private async releaseAfter(error: unknown, runner: QueryRunner, client?: PoolClient, writes = false): Promise<void> {
     if (client && writes && isUnanswered(error)) await this.waitForBackendOf(client);
     // After a time-out the connection may still be inside a transaction, which would swallow the next user's commit.
-    if (isOutage(error) || runner.isTransactionActive) void client?.end();
+    if ((isOutage(error) && !isLockTimeout(error)) || runner.isTransactionActive) void client?.end();
     await this.release(runner, writes);
   }
 

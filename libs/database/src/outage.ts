@@ -38,9 +38,10 @@ export function isFaultOfStatement(error: unknown): boolean {
   return error.cause instanceof DatabaseError && ABORTED_STATE.test(error.cause.code ?? '');
 }
 
-/** For what `Database` throws: whether the statement gave up waiting for a lock, and so changed nothing. */
+/** Whether the statement gave up waiting for a lock, and so changed nothing. */
 export function isLockTimeout(error: unknown): boolean {
-  return error instanceof Problem && error.cause instanceof DatabaseError && error.cause.code === '55P03';
+  const cause = error instanceof Problem ? error.cause : error;
+  return cause instanceof DatabaseError && cause.code === '55P03';
 }
 
 export function databaseUnavailable(cause: unknown): Problem {

@@ -34,7 +34,10 @@ export class SearchItemsController {
     try {
       this.authorize(httpRequest);
       const request = readRequest(httpRequest.url, this.options.maxValueBytes ?? 1024);
-      sendItem(response, request, await this.find(request));
+      const container = await this.find(request);
+      const body = Buffer.from(JSON.stringify(container.searchItem));
+      this.provider.beforeSending?.(response, body.length);
+      sendItem(response, request, container, body);
     } catch (error) {
       if (!(error instanceof SearchItemsException)) throw error;
       sendProblem(response, error);
@@ -68,7 +71,12 @@ export class SearchItemsController {
   }
 }
 
-function sendItem(response: HttpResponse, request: SearchItemRequest, container: SearchItemContainer): void {
+function sendItem(
+  response: HttpResponse,
+  request: SearchItemRequest,
+  container: SearchItemContainer,
+  body: Buffer,
+): void {
   if (request.indexMajorVersion !== undefined)
     response.header('index-type', Buffer.from(request.indexType).toString('latin1'));
   response
@@ -76,7 +84,7 @@ function sendItem(response: HttpResponse, request: SearchItemRequest, container:
     .header('index-minor-version', String(container.indexMinorVersion))
     .header('cache-control', 'no-store')
     .header('content-type', 'application/json')
-    .send(Buffer.from(JSON.stringify(container.searchItem)));
+    .send(body);
 }
 
 function sendProblem(response: HttpResponse, { status, code, message }: SearchItemsException): void {

@@ -16,4 +16,7 @@ type Found = SearchItemContainer | undefined | null;
 export interface SearchItemsProvider {
   /** Gives nothing for an unknown object, and throws a `SearchItemsException` for a request that it cannot serve. */
   findSearchItem(request: SearchItemRequest): Found | Promise<Found>;
+
+  /** Gets the platform's response and the size of the item, such as to count it against a limit. It may throw to refuse. */
+  beforeSending?(response: unknown, bytes: number): void;
 }

@@ -21,7 +21,7 @@ export async function databaseCost({ rounds, seconds }: Plan): Promise<void> {
   for (const [work, requests] of Object.entries({ poll, publish, upload })) {
     const pairs = await paired(rounds, costOf(requests, 1), costOf(requests, CONNECTIONS));
     const note = work === 'poll' ? '' : await syncTime();
-    report(`The database's CPU for a ${work} alone, beside one of ${CONNECTIONS} at once`, 'µs', pairs, note);
+    report(`The database's CPU for one ${work} alone, beside one of ${CONNECTIONS} at once`, 'µs', pairs, note);
   }
   const filtered = publish.map((request) =>
     request.replace(' HTTP/1.1', '&groupId=g HTTP/1.1\r\npartner-topic: p\r\npartner-external-reference: r'),

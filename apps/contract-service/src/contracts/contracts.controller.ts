@@ -1,9 +1,9 @@
 import { Controller, Delete, Get, HttpCode, Inject, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequireAccess, Username } from '@waypost/auth';
-import { Input, parseOrRefuse, readJson, sendJsonArray } from '@waypost/http';
+import { Input, parseOrRefuse, sendJsonArray } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
-import { SETTINGS } from '@waypost/service';
+import { JsonTraffic, SETTINGS } from '@waypost/service';
 import type { Request, Response } from 'express';
 import { refuseUnlistedEnvironment } from '../environments.js';
 import { ApiProblems, REGISTRY_FAULTS, type Code } from '../problems.js';
@@ -19,6 +19,7 @@ export class ContractsController {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly contracts: ContractsService,
     private readonly list: ContractListRepository,
+    private readonly traffic: JsonTraffic,
   ) {}
 
   @Put(':appName/:appVersion')
@@ -33,8 +34,9 @@ export class ContractsController {
     @Username() user: string,
     @Req() request: Request,
   ): Promise<void> {
-    const { value } = await readJson(request, this.settings.limits);
-    await this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts, user);
+    await this.traffic.withBody(request, user, ({ value }) =>
+      this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts, user),
+    );
   }
 
   @Get()

@@ -17,8 +17,12 @@ export interface Pairing {
 }
 
 export function pairingsOf(own: ContractWithSchema[], others: ContractWithSchema[]): Pairing[] {
+  const byTopic = new Map(others.map(({ topic }): [string, ContractWithSchema[]] => [topic, []]));
+  for (const other of others) byTopic.get(other.topic)?.push(other);
   return own.flatMap((source) =>
-    others.filter((target) => areCounterparts(source, target)).map((target) => ({ source, target })),
+    (byTopic.get(source.topic) ?? [])
+      .filter((target) => areCounterparts(source, target))
+      .map((target) => ({ source, target })),
   );
 }
 

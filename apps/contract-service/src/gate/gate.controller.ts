@@ -1,12 +1,11 @@
-import { Controller, Delete, Get, Header, Inject, Post, Put, Req } from '@nestjs/common';
+import { Controller, Delete, Get, Header, Post, Put, Req } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequireAccess, Username } from '@waypost/auth';
-import { Input, onlyUtf8, parseOrRefuse, readJson, WithStatus } from '@waypost/http';
+import { Input, onlyUtf8, parseOrRefuse, WithStatus } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
-import { SETTINGS } from '@waypost/service';
+import { JsonTraffic } from '@waypost/service';
 import type { Request } from 'express';
 import { ApiProblems } from '../problems.js';
-import type { Settings } from '../settings.js';
 import { planBody, requests, type GateInput } from './gate.requests.js';
 import { GateService } from './gate.service.js';
 import { RESERVED_MINUTES } from './situation.repository.js';
@@ -18,7 +17,7 @@ const RESERVATION = ':appName/:appVersion/:environment/reservation';
 @ApiTags('Deployments')
 export class GateController {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly traffic: JsonTraffic,
     private readonly gate: GateService,
   ) {}
 
@@ -63,10 +62,15 @@ export class GateController {
   @ApiProblems('BODY_TOO_LARGE', 'UNSUPPORTED_MEDIA_TYPE')
   async planRelease(
     @Input(requests.plan) input: GateInput<'plan'>,
+    @Username() user: string,
     @Req() request: Request,
   ): Promise<WithStatus<Plan | NoPlan>> {
-    const { value } = await readJson(request, this.settings.limits, onlyUtf8);
-    const answer = await this.gate.plan(parseOrRefuse(planBody, value).apps, input);
+    const answer = await this.traffic.withBody(
+      request,
+      user,
+      ({ value }) => this.gate.plan(parseOrRefuse(planBody, value).apps, input),
+      onlyUtf8,
+    );
     return new WithStatus('order' in answer ? 200 : 412, answer);
   }
 }

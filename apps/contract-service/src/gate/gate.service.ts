@@ -1,9 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS } from '@waypost/service';
+import { SETTINGS, takeTurn } from '@waypost/service';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import { refuseUnlistedEnvironment } from '../environments.js';
 import type { Deployment } from '../names.js';
 import type { Settings } from '../settings.js';
+import { pairingsOf } from './conflicts.js';
 import { checkDeployment, type Rules } from './deployment-check.js';
 import { Comparisons, type ContractWithSchema } from './interaction.js';
 import { planRelease } from './release-plan.js';
@@ -55,7 +56,14 @@ export class GateService {
     const { applicants, situation } = await this.withSchemas(facts);
     const [applicant] = applicants;
     if (!applicant) throw new Error('The facts lack the version that they were read for.');
-    return checkDeployment(applicant, situation, this.rulesOf(asked));
+    const [rules, own] = [this.rulesOf(asked), applicant.own ?? []];
+    // The check is one step, so the comparisons, which are what takes long, are made beforehand.
+    for (const { source, target } of pairingsOf(own, [...situation.contracts, ...own])) {
+      if (rules.comparisons.has(source, target.schema)) continue;
+      await takeTurn(applicant.appName);
+      rules.comparisons.against(source, target.schema);
+    }
+    return checkDeployment(applicant, situation, rules);
   }
 
   private rulesOf({ strict }: Asked): Rules {

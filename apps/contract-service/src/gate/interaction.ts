@@ -62,6 +62,11 @@ export class Comparisons {
     return compareMessages(reader, writer, this.compare);
   }
 
+  has({ role, schema: own }: { role: Role; schema: MessageSchema }, other: MessageSchema): boolean {
+    const [reader, writer] = role === 'CONSUMER' ? [own, other] : [other, own];
+    return this.byReader.get(reader.value)?.has(writer.value) ?? false;
+  }
+
   private readonly compare = (reader: Schema, writer: Schema): Incompatibility[] => {
     const byWriter = this.byReader.get(reader) ?? new Map<Schema, Incompatibility[]>();
     const found = byWriter.get(writer) ?? findIncompatibilities(reader, writer);

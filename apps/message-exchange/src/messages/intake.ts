@@ -6,7 +6,7 @@ import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { StoredMessage } from './store/message.entities.js';
-import { shareOf } from './memory-share.js';
+import { shareOf, shareOfApplication } from './memory-share.js';
 import { PartnerLimit } from './partner-limit.js';
 
 /** A payload on its way in. */
@@ -15,6 +15,8 @@ export interface Upload {
   /** Whether the client holds the payload back until it is told to go on. */
   asksFirst: boolean;
   declaredSize?: number;
+  /** The subject of the sender's token. */
+  subject: string;
   /** Asked after the last chunk, since it may come in a trailer. */
   declaredSha256: () => string[];
 }
@@ -55,15 +57,20 @@ export class Intake {
     try {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
       if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
-      const share = shareOf(destination.bpId, destination.direction === 'inbound' ? 'uploads' : 'applications');
+      const share = this.shareFor(upload, destination);
       claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
-      const payload = await this.payloads.receive(upload.chunks);
+      const payload = await this.payloads.receive(upload.chunks, share);
       await this.checkDigest(payload, upload.declaredSha256());
       return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);
     } finally {
       claim?.release();
       this.limit.leave(partner);
     }
+  }
+
+  private shareFor({ subject, declaredSize }: Upload, { direction, bpId }: Destination<unknown>): string {
+    if (direction === 'inbound') return shareOf(bpId, 'uploads');
+    return shareOfApplication(subject, this.payloads.fitsInRow(declaredSize) ? 'small' : 'large');
   }
 
   /** After an outage the commit may still have happened, so only a refusal discards the payload. */

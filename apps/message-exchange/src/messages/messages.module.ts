@@ -13,6 +13,7 @@ import { SentOutbox } from './store/sent.outbox.js';
 import { AuditRepository } from './store/audit.repository.js';
 import { DeliveryRepository } from './store/delivery.repository.js';
 import { PartnerRepository } from './store/partner.repository.js';
+import { PoolShares } from './store/pool-shares.js';
 import { PositionRepository } from './store/position.repository.js';
 import { RemovalRepository } from './store/removal.repository.js';
 import { StatusChangeOutbox } from './store/status-change.outbox.js';
@@ -22,7 +23,7 @@ const providers = [
   ...[Intake, InboundRepository, OutboundRepository, PollRepository, FeedRepository],
   ...[ArrivalRepository, ScanRepository, ExpiryRepository, ReceivedOutbox, SentOutbox],
   ...[StatusRepository, DeliveryRepository, RemovalRepository, StatusChangeOutbox],
-  ...[PartnerRepository, AuditRepository, PositionRepository],
+  ...[PartnerRepository, AuditRepository, PositionRepository, PoolShares],
 ];
 
 @Module({ imports: [PayloadsModule], providers, exports: [...providers, PayloadsModule] })

@@ -2,7 +2,7 @@ import { createHash, hash, randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Problem } from '@waypost/problems';
-import { log, SETTINGS } from '@waypost/service';
+import { log, SETTINGS, takeTurn } from '@waypost/service';
 import type { Settings } from '../settings.js';
 import { FileStore } from './file-store.js';
 import { LoosePayloadRepository } from './loose-payload.repository.js';
@@ -16,6 +16,8 @@ const SWEEP_BATCH = 100;
 const IN_TRANSIT_BYTES = 256 * 1024;
 /** A payload for a row is held in chunks, whole, and in its batch. */
 const INLINE_COPIES = 3;
+/** So much of a large payload is hashed in one turn of the event loop. */
+const STEP_BYTES = 256 * 1024;
 
 /** Keeps small payloads for the message's row, and streams the others to a fresh key in S3 or in files. */
 @Injectable()
@@ -34,10 +36,14 @@ export class PayloadsService implements OnModuleInit {
     if (s3) this.stores.set('s3', new (await import('./s3-store.js')).S3Store(s3));
   }
 
+  fitsInRow(size = Infinity): boolean {
+    return size <= this.settings.messageexchange.storage.maxInlineBytes;
+  }
+
   /** The most memory that `receive` holds for a payload, whose size may be unknown. */
   memoryToReceive(size = Infinity): number {
     const { maxInlineBytes } = this.settings.messageexchange.storage;
-    if (size <= maxInlineBytes) return size * INLINE_COPIES;
+    if (this.fitsInRow(size)) return size * INLINE_COPIES;
     const buffered = Math.min(size, this.locate(this.newKind).store.bufferBytes.write);
     return Math.max(buffered + IN_TRANSIT_BYTES, maxInlineBytes * INLINE_COPIES);
   }
@@ -48,10 +54,10 @@ export class PayloadsService implements OnModuleInit {
   }
 
   /** The result stays loose, and is swept in the end, unless a message takes it. */
-  async receive(chunks: AsyncGenerator<Buffer>): Promise<Payload> {
+  async receive(chunks: AsyncGenerator<Buffer>, caller: string): Promise<Payload> {
     const head: Buffer[] = [];
     let size = 0;
-    while (size <= this.settings.messageexchange.storage.maxInlineBytes) {
+    while (this.fitsInRow(size)) {
       const next = await chunks.next();
       if (next.done) {
         const bytes = Buffer.concat(head);
@@ -60,10 +66,10 @@ export class PayloadsService implements OnModuleInit {
       head.push(next.value);
       size += next.value.length;
     }
-    return this.store(head, chunks);
+    return this.store(head, chunks, caller);
   }
 
-  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>): Promise<Payload> {
+  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>, caller: string): Promise<Payload> {
     const digest = createHash('sha256');
     let size = 0;
     const measured = (chunk: Buffer): Buffer => {
@@ -73,7 +79,10 @@ export class PayloadsService implements OnModuleInit {
     };
     async function* whole(): AsyncGenerator<Buffer> {
       yield* head.splice(0).map(measured);
-      for await (const chunk of rest) yield measured(chunk);
+      for await (const chunk of rest) {
+        if ((size % STEP_BYTES) + chunk.length >= STEP_BYTES) await takeTurn(caller);
+        yield measured(chunk);
+      }
     }
     const key = await this.write(whole());
     return { size, sha256: digest.digest('hex'), bytes: null, key };

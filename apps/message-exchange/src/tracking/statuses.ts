@@ -1,14 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { Direction, MessageKey } from '../messages/store/directions.js';
+import { PoolShares } from '../messages/store/pool-shares.js';
 import { StatusRepository, type Search, type StatusRow } from '../messages/store/status.repository.js';
 import { problem } from '../problems.js';
 
 @Injectable()
 export class Statuses {
-  constructor(private readonly store: StatusRepository) {}
+  constructor(
+    private readonly store: StatusRepository,
+    private readonly shares: PoolShares,
+  ) {}
 
   async find(key: MessageKey): Promise<StatusRow> {
-    const status = await this.store.find(key);
+    const status = await this.shares.lookUps.run(key.bpId ?? '', () => this.store.find(key));
     if (!status)
       throw problem('MESSAGE_NOT_FOUND', 'There is no message with this messageId, or its status is no longer kept.');
     return status;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CHANGES, FEED } from '../messages/store/arrival.repository.js';
+import { PoolShares } from '../messages/store/pool-shares.js';
 import { PositionRepository, type FeedTable } from '../messages/store/position.repository.js';
 import { problem } from '../problems.js';
 import { WaitingPolls, type Wait } from './waiting-polls.js';
@@ -10,6 +11,7 @@ export class FeedReader {
   constructor(
     private readonly positions: PositionRepository,
     private readonly waitingPolls: WaitingPolls,
+    private readonly shares: PoolShares,
   ) {}
 
   async read<Entry extends { position: string }>(
@@ -27,7 +29,7 @@ export class FeedReader {
     };
     const name = await checkedName();
     const entries = await this.waitingPolls.lookUntilFound(feed === 'feed' ? FEED : CHANGES, wait, () =>
-      listAfter(after),
+      this.shares.feeds.run(wait?.client ?? feed, () => listAfter(after)),
     );
     // The database may have failed over during the wait.
     if (wait) await checkedName();

@@ -25,8 +25,7 @@ export class Projector {
   private readonly timeoutMs: number;
   private readonly maxWaiting: number;
   private readonly idle: ChildProcess[] = [];
-  private readonly workers = new FairSlots(WORKERS);
-  private readonly shares = new Map<string, FairSlots>();
+  private readonly workers = new FairSlots(WORKERS, { each: WORKERS_FOR_A_TYPE });
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.timeoutMs = settings.searchitem.projectionTimeout;
@@ -38,11 +37,9 @@ export class Projector {
    * take turns, so that one with heavy projections does not hold up the others.
    */
   async inTurn<Result>(type: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
-    const share = this.shares.get(type) ?? new FairSlots(WORKERS_FOR_A_TYPE);
-    this.shares.set(type, share);
-    if (share.waiting() >= this.maxWaiting)
+    if (this.workers.waiting(type) >= this.maxWaiting)
       throw problem('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
-    return share.run(type, () => this.workers.run(type, () => lookUp((job) => this.project(job))));
+    return this.workers.run(type, () => lookUp((job) => this.project(job)));
   }
 
   private async project(job: ProjectionJob): Promise<ProjectionResult> {

@@ -1,12 +1,11 @@
-import { Controller, Delete, Get, HttpCode, Inject, Put, Req } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Put, Req } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
-import { RequireUserRole } from '@waypost/auth';
-import { Input, readJson } from '@waypost/http';
+import { callerOf, RequireUserRole } from '@waypost/auth';
+import { Input } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
-import { SETTINGS } from '@waypost/service';
+import { JsonTraffic } from '@waypost/service';
 import type { Request } from 'express';
 import { ApiProblems } from '../problems.js';
-import type { Settings } from '../settings.js';
 import { idPage, readVersion, requests, versionBody, type ObjectInput } from './object.requests.js';
 import { ObjectsService } from './objects.service.js';
 
@@ -14,7 +13,7 @@ import { ObjectsService } from './objects.service.js';
 @ApiTags('Objects')
 export class ObjectsController {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly traffic: JsonTraffic,
     private readonly objects: ObjectsService,
   ) {}
 
@@ -26,7 +25,9 @@ export class ObjectsController {
   @ApiResponse({ status: 201, description: 'The version is stored, now or by an earlier request.' })
   @ApiProblems('READ_ONLY_TYPE', 'VERSION_CONFLICT', 'BODY_TOO_LARGE')
   async writeObject(@Input(requests.write) input: ObjectInput<'write'>, @Req() request: Request): Promise<void> {
-    await this.objects.write(input, readVersion(await readJson(request, this.settings.limits)));
+    await this.traffic.withBody(request, callerOf(request).subject, (body) =>
+      this.objects.write(input, readVersion(body)),
+    );
   }
 
   @Delete(':type/:id')

@@ -1,4 +1,6 @@
+import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import { callerOf } from '@waypost/auth';
 import {
   SearchItemsException,
   UnknownIndexTypeException,
@@ -7,7 +9,7 @@ import {
   type SearchItemsProvider,
 } from '@waypost/search-item-api';
 import type { SearchItemContainer } from '@waypost/search-item-model';
-import { log } from '@waypost/service';
+import { JsonTraffic, log } from '@waypost/service';
 import { Counter } from 'prom-client';
 import type { IndexType } from '../index-types/index-type.js';
 import { IndexTypes } from '../index-types/index-types.js';
@@ -27,6 +29,7 @@ export class StoredSearchItems implements SearchItemsProvider {
     private readonly indexTypes: IndexTypes,
     private readonly objects: ObjectsRepository,
     private readonly projector: Projector,
+    private readonly traffic: JsonTraffic,
   ) {}
 
   async findSearchItem(request: SearchItemRequest): Promise<SearchItemContainer | undefined> {
@@ -38,6 +41,10 @@ export class StoredSearchItems implements SearchItemsProvider {
       throw new UnsupportedIndexMajorVersionException(indexType, indexMajorVersion);
     }
     return this.projector.inTurn(indexType, (project) => this.lookUp(request, type, project));
+  }
+
+  beforeSending(response: ServerResponse, bytes: number): void {
+    this.traffic.holdAnswer(response, callerOf(response.req).subject, bytes);
   }
 
   private async lookUp(

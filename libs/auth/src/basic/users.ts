@@ -6,6 +6,8 @@ import { BcryptThread } from './bcrypt-thread.js';
 
 const BCRYPT = /^(?:\{bcrypt\})?(\$2[aby]\$(?:0[4-9]|[12]\d|3[01])\$[./A-Za-z\d]{53})$/;
 const PLAIN = '{noop}';
+/** Names that no user has wait in one queue, so that invented ones cannot crowd out the users. */
+const UNKNOWN_NAMES = ':';
 
 const password = text()
   .refine((given) => BCRYPT.test(given) || given.startsWith(PLAIN) || !/^(\{\w+\}|\$\w+\$)/.test(given), {
@@ -67,17 +69,18 @@ export class Users {
     }
     // An unknown name takes as long to refuse as a wrong password.
     const decoy = this.users.find((user) => BCRYPT.test(user.password)) ?? this.users[0];
-    if (named.length === 0 && decoy) await this.matches({ ...decoy, username, matched: undefined }, password);
+    if (named.length === 0 && decoy)
+      await this.matches({ ...decoy, username, matched: undefined }, password, UNKNOWN_NAMES);
     return undefined;
   }
 
-  private async matches(user: User, password: string): Promise<boolean> {
+  private async matches(user: User, password: string, queue = user.username): Promise<boolean> {
     const hash = BCRYPT.exec(user.password)?.[1];
     if (!hash) return equalInConstantTime(plainOf(user.password), password);
     const digest = createHmac('sha256', this.digestKey).update(password).digest();
     if (user.matched && timingSafeEqual(user.matched, digest)) return true;
     const key = `${digest.toString('base64')} ${hash} ${user.username}`;
-    const check = this.checks.get(key) ?? this.bcrypt.compare(user.username, password, hash);
+    const check = this.checks.get(key) ?? this.bcrypt.compare(queue, password, hash);
     this.checks.set(key, check);
     const right = await check.catch((error: unknown) => {
       this.checks.delete(key);

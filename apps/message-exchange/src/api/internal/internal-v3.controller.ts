@@ -19,9 +19,7 @@ import { Uploads } from '../transfer/uploads.js';
 import { internal, publishedMessageOf, type InternalInput } from './internal.requests.js';
 import { logPartner } from './log-partner.js';
 
-const feedPage = z.object({
-  messages: z.array(messageReceived.extend({ position: z.string().describe('An opaque cursor.') })),
-});
+const feedEntry = messageReceived.extend({ position: z.string().describe('An opaque cursor.') });
 
 @Controller('api/internal/v3/messages')
 @ApiTags('Messages')
@@ -49,16 +47,19 @@ export class InternalV3Controller {
   @Get()
   @RequireUserRole('b2bmessagein_#read')
   @ApiOperation({ summary: 'Read the feed of inbound messages' })
-  @ApiJson(200, 'The announcements after the cursor, oldest first.', feedPage)
+  @ApiJson(200, 'The announcements after the cursor, oldest first.', z.object({ messages: z.array(feedEntry) }))
   @ApiProblems('UNKNOWN_POSITION', 'TOO_MANY_WAITING_POLLS')
   async feed(@Input(internal.feed) input: InternalInput<'feed'>, @Res() response: ServerResponse): Promise<void> {
     const { after, size, bpId, messageType, prefer } = input;
     const wait = this.polls.wait(prefer, `application ${callerOf(response.req).subject}`, response);
-    const entries = await this.inbound.readFeed({ after, size: this.polls.size(size), bpId, messageType }, wait);
-    const page: z.input<typeof feedPage> = {
-      messages: entries.map((entry) => ({ ...receivedEvent(entry).data, position: entry.position })),
-    };
-    await this.pages.send(response, page);
+    await this.pages.feed(response, {
+      name: 'messages',
+      size,
+      after,
+      list: (piece, isFirst) => this.inbound.readFeed({ ...piece, bpId, messageType }, isFirst ? wait : undefined),
+      cursorOf: ({ position }) => position,
+      show: (entry): z.input<typeof feedEntry> => ({ ...receivedEvent(entry).data, position: entry.position }),
+    });
   }
 
   @Get(':messageId')

@@ -53,13 +53,14 @@ export class PartnersController {
   @ApiOperation({ summary: 'List partners, with what waits for them' })
   @ApiJson(200, 'In the order of their ids.', z.object({ partners: z.array(partner), next }))
   listPartners(
-    @Input(tracking.partners) { after = '', size }: TrackingInput<'partners'>,
+    @Input(tracking.partners) { after, size }: TrackingInput<'partners'>,
     @Res() response: Response,
   ): Promise<void> {
     return this.pages.search(response, {
       name: 'partners',
       size,
-      list: (limit) => this.partners.list(after, limit),
+      after,
+      list: (piece) => this.partners.list(piece.after ?? '', piece.size),
       cursorOf: ({ bpId }) => bpId,
       show: (row) => documentOf(partner, row),
     });
@@ -98,7 +99,8 @@ export class PartnersController {
     return this.pages.search(response, {
       name: 'entries',
       size,
-      list: (limit) => this.partners.auditEntries(after, limit),
+      after,
+      list: (piece) => this.partners.auditEntries(piece.after, piece.size),
       cursorOf: ({ id }) => id,
       show: (row) => documentOf(auditEntry, row),
     });

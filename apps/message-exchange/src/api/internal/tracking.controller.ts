@@ -143,15 +143,22 @@ export class TrackingController {
     const caller = callerOf(response.req);
     requireUserRole(caller, STATUS_READERS[input.direction]);
     const wait = this.polls.wait(input.prefer, `application ${caller.subject}`, response);
-    const changes = await this.changes.read({ ...input, size: this.polls.size(input.size) }, wait);
-    await this.pages.send(response, { changes: changes.map((row) => documentOf(change, row)) });
+    await this.pages.feed(response, {
+      name: 'changes',
+      size: input.size,
+      after: input.after,
+      list: (piece, isFirst) => this.changes.read({ ...input, ...piece }, isFirst ? wait : undefined),
+      cursorOf: ({ position }) => position,
+      show: (row) => documentOf(change, row),
+    });
   }
 
   private search(direction: Direction, search: Search, response: ServerResponse): Promise<void> {
     return this.pages.search(response, {
       name: 'messages',
       size: search.size,
-      list: (size) => this.statuses.search(direction, { ...search, size }),
+      after: search.after,
+      list: (piece) => this.statuses.search(direction, { ...search, ...piece }),
       cursorOf: ({ cursor }) => cursor,
       show: (row) => statusOf(row),
     });

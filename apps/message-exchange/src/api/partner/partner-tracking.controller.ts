@@ -52,7 +52,8 @@ export class PartnerTrackingController {
       {
         name: 'messages',
         size: filters.size,
-        list: (size) => this.statuses.search('inbound', { ...filters, bpId, size }),
+        after: filters.after,
+        list: (piece) => this.statuses.search('inbound', { ...filters, ...piece, bpId }),
         cursorOf: ({ cursor }) => cursor,
         show: (row) => statusOf(row, partnerStatus),
       },

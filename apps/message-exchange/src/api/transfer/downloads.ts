@@ -1,11 +1,12 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
+import { callerOf } from '@waypost/auth';
 import { streamBody, toHeaderValue } from '@waypost/http';
 import { Problem } from '@waypost/problems';
 import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
-import { shareOf } from '../../messages/memory-share.js';
+import { shareOf, shareOfApplication } from '../../messages/memory-share.js';
 import { PartnerLimit } from '../../messages/partner-limit.js';
 import type { StoredMessage } from '../../messages/store/message.entities.js';
 import type { ByteRange } from '../../payloads/payload-store.js';
@@ -97,7 +98,10 @@ export class Downloads {
     if (partner) this.limit.enter(partner);
     let claim: Claim | undefined;
     try {
-      const share = shareOf(message.bpId, direction === 'outbound' ? 'reads' : 'applications');
+      const share =
+        bpId === undefined
+          ? shareOfApplication(callerOf(response.req).subject, message.key ? 'large' : 'small')
+          : shareOf(bpId, 'reads');
       claim = await this.memory.claim(share, this.payloads.memoryToRead(message));
       await this.deliveries.startDownload(direction, message);
       await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>

@@ -2,20 +2,26 @@ import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { callerOf } from '@waypost/auth';
 import { streamBody } from '@waypost/http';
-import { FairSlots, MemoryBudget, SETTINGS } from '@waypost/service';
+import { MemoryBudget, SETTINGS, takeTurn } from '@waypost/service';
+import { shareOfApplication } from '../../messages/memory-share.js';
+import { PoolShares } from '../../messages/store/pool-shares.js';
 import type { Settings } from '../../settings.js';
 import { Polls } from './polls.js';
 
-/** A search that matches little can read many rows, so searches leave most of the pool to polls and writes. */
-const SEARCHES_AT_ONCE = 2;
-/** A character of a page is held in its row, in the text and in the bytes for the socket. */
+/** A page is read in pieces of so many rows, so that its size decides neither the longest step nor the unclaimed memory. */
+const PIECE_ROWS = 500;
+/** The row that goes over this is a page's last. */
+const PAGE_CHARACTERS = 5_000_000;
+/** A character of a list is held in its row, in the text and in the bytes for the socket. */
 export const BYTES_PER_CHARACTER = 5;
 
-interface Search<Row> {
+interface Listing<Row> {
   /** The field of the answer that holds the list. */
   name: string;
   size: number;
-  list: (size: number) => Promise<Row[]>;
+  after?: string;
+  /** `isFirst` tells a feed whether it may wait. */
+  list: (piece: { after?: string; size: number }, isFirst: boolean) => Promise<Row[]>;
   cursorOf: (row: Row) => string;
   show: (row: Row) => object;
 }
@@ -23,33 +29,33 @@ interface Search<Row> {
 /** Answers with one page of a search or a feed. Until it has been read, it counts against the caller's share of memory. */
 @Injectable()
 export class Pages {
-  private readonly searches = new FairSlots(SEARCHES_AT_ONCE);
-
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly memory: MemoryBudget,
     private readonly polls: Polls,
+    private readonly shares: PoolShares,
   ) {}
 
-  /** One row more is asked for, to tell whether there is a next page. */
-  async search<Row>(
-    response: ServerResponse,
-    search: Search<Row>,
-    share = shareOfApplication(response),
-  ): Promise<void> {
-    const size = this.polls.size(search.size);
-    const rows = await this.searches.run(share, async () => (response.destroyed ? [] : search.list(size + 1)));
-    const last = rows.length > size ? rows[size - 1] : undefined;
-    const page = { [search.name]: rows.slice(0, size).map(search.show), next: last && search.cursorOf(last) };
-    return this.send(response, page, share);
+  /** The answer has `next` if there is more. */
+  search<Row>(response: ServerResponse, search: Listing<Row>, share = ownShareOf(response)): Promise<void> {
+    const list: Listing<Row>['list'] = (...piece) => this.shares.searches.run(share, () => search.list(...piece));
+    return this.send(response, { ...search, list }, share, true);
   }
 
-  /** It does not wait for room, since the page is in memory already. */
-  async send(response: ServerResponse, page: object, share = shareOfApplication(response)): Promise<void> {
-    const text = JSON.stringify(page);
+  feed<Row>(response: ServerResponse, feed: Listing<Row>): Promise<void> {
+    return this.send(response, feed, ownShareOf(response), false);
+  }
+
+  private async send<Row>(
+    response: ServerResponse,
+    listing: Listing<Row>,
+    share: string,
+    tellsNext: boolean,
+  ): Promise<void> {
     const claim = this.memory.open(share);
-    claim.resize(text.length * BYTES_PER_CHARACTER);
     try {
+      const { items, next } = await this.read(listing, share, (size) => claim.resize(size * BYTES_PER_CHARACTER));
+      const text = `{"${listing.name}":[${items.join()}]${tellsNext && next ? `,"next":${JSON.stringify(next)}` : ''}}`;
       const length = Buffer.byteLength(text);
       response.writeHead(200, {
         'content-type': 'application/json',
@@ -61,8 +67,32 @@ export class Pages {
       claim.release();
     }
   }
+
+  /** Each piece asks for one row more than it takes, to learn whether there is more. */
+  private async read<Row>(
+    { size: wanted, after, list, cursorOf, show }: Listing<Row>,
+    caller: string,
+    hold: (characters: number) => void,
+  ): Promise<{ items: string[]; next?: string }> {
+    const size = this.polls.size(wanted);
+    const items: string[] = [];
+    for (let characters = 0; ; await takeTurn(caller)) {
+      const count = Math.min(size - items.length, PIECE_ROWS);
+      const rows = await list({ after, size: count + 1 }, items.length === 0);
+      let taken = 0;
+      for (const row of rows.slice(0, count)) {
+        if (characters > PAGE_CHARACTERS) break;
+        const item = JSON.stringify(show(row));
+        items.push(item);
+        [after, characters, taken] = [cursorOf(row), characters + item.length, taken + 1];
+      }
+      hold(characters);
+      if (taken === rows.length) return { items };
+      if (items.length === size || characters > PAGE_CHARACTERS) return { items, next: after };
+    }
+  }
 }
 
-function shareOfApplication({ req }: ServerResponse): string {
-  return `application ${callerOf(req).subject}`;
+function ownShareOf({ req }: ServerResponse): string {
+  return shareOfApplication(callerOf(req).subject, 'small');
 }

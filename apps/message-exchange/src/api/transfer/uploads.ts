@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { callerOf } from '@waypost/auth';
 import { bodyTooLarge, readBody, refuseContentEncoding, type BodyLimits } from '@waypost/http';
 import { invalidRequest } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
@@ -31,6 +32,7 @@ export class Uploads {
       chunks: digests?.['sha-512'] || announcesDigest(request) ? checkedDigests(body, declared) : body,
       asksFirst: headers.expect !== undefined,
       declaredSize,
+      subject: callerOf(request).subject,
       declaredSha256: () => declared().flatMap((digest) => digest['sha-256'] ?? []),
     };
   }

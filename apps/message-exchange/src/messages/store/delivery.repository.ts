@@ -5,6 +5,7 @@ import type { Settings } from '../../settings.js';
 import { Batcher } from './batcher.js';
 import { perDirection, TABLES, type Direction } from './directions.js';
 import type { Status } from './message.entities.js';
+import { PoolShares } from './pool-shares.js';
 import { isWaiting, transition } from './status-transition.js';
 
 export interface Addressed {
@@ -69,6 +70,7 @@ export class DeliveryRepository {
   constructor(
     @Inject(SETTINGS) { datasource }: Settings,
     private readonly database: Database,
+    private readonly shares: PoolShares,
   ) {
     const limits = { maxItems: 128, concurrency: 2, maxWaitMs: datasource.timeout };
     this.starts = perDirection((direction) => new Batcher((batch) => this.startAll(direction, batch), limits));
@@ -85,7 +87,8 @@ export class DeliveryRepository {
 
   /** Changes nothing if the message cannot take a receipt, or has one. */
   answer(direction: Direction, { bpId, messageId }: Addressed, { outcome, reason }: Receipt): Promise<Moved[]> {
-    return this.database.run(ANSWER[direction], [JSON.stringify([{ bpId, messageId }]), outcome, reason]);
+    const values = [JSON.stringify([{ bpId, messageId }]), outcome, reason];
+    return this.shares.receipts.run(direction + bpId, () => this.database.run(ANSWER[direction], values));
   }
 
   private async startAll(direction: Direction, batch: Addressed[]): Promise<boolean[]> {

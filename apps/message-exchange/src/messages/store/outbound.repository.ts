@@ -15,6 +15,7 @@ import {
   type NewOutboundMessage,
   type OutboundMessage,
 } from './message.entities.js';
+import { PoolShares } from './pool-shares.js';
 import { tallyInserted } from './status-transition.js';
 
 const { input, columns, values } = insertParts(OUTBOUND_DESCRIPTION);
@@ -74,6 +75,7 @@ export class OutboundRepository {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
+    private readonly shares: PoolShares,
   ) {
     const limits = { ...INSERT_BATCHES, maxWaitMs: settings.datasource.timeout };
     this.shared = new Batcher((batch) => this.insertUnlessLocked(batch), limits);
@@ -92,7 +94,9 @@ export class OutboundRepository {
 
   private setApart(bpId: string): Batcher<Batch[number], boolean> {
     const limits = { ...INSERT_BATCHES, concurrency: 1, maxWaitMs: this.settings.datasource.timeout };
-    const batcher = this.apart.get(bpId) ?? new Batcher((batch: Batch) => this.insertAll(batch, 0), limits);
+    const batcher =
+      this.apart.get(bpId) ??
+      new Batcher((batch: Batch) => this.shares.waits.run(bpId, () => this.insertAll(batch, 0)), limits);
     this.apart.set(bpId, batcher);
     return batcher;
   }
@@ -120,6 +124,6 @@ export class OutboundRepository {
   }
 
   async find(bpId: string, messageId: string): Promise<OutboundMessage | undefined> {
-    return (await this.database.run(FIND, [bpId, messageId]))[0];
+    return (await this.shares.lookUps.run(bpId, () => this.database.run(FIND, [bpId, messageId])))[0];
   }
 }

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, indexedStatement, type Statement } from '@waypost/database';
-import { FairSlots, SETTINGS } from '@waypost/service';
+import { FairSlots, SETTINGS, takeTurn } from '@waypost/service';
 import type { Settings } from '../../settings.js';
 import { OUTBOUND_AVAILABLE } from './availability.js';
 import { Batcher } from './batcher.js';
@@ -61,6 +61,7 @@ export class PollRepository {
   private async *piecesAfter(poll: Poll, start: PagedMessage[]): AsyncGenerator<ListedMessage[]> {
     for (let last = start.at(-1), size = poll.size - start.length; last?.fillsPage && size > 0;) {
       const further = { ...poll, size, lastMessageId: last.messageId, cursorMustExist: true };
+      await takeTurn(poll.bpId);
       const [piece] = await this.pieces.run(poll.bpId, () => this.listAll(this.forFilters(poll).sql, [further], PIECE));
       if (!Array.isArray(piece) || piece.length === 0) return;
       yield piece;

@@ -1,0 +1,25 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { FairSlots, SETTINGS } from '@waypost/service';
+import type { Settings } from '../../settings.js';
+
+/** How many of the pool's connections one caller can take with statements that it shares with nobody. */
+@Injectable()
+export class PoolShares {
+  /** For one message. */
+  readonly lookUps: FairSlots;
+  readonly receipts: FairSlots;
+  /** A search that matches little can read many rows. */
+  readonly searches: FairSlots;
+  readonly feeds: FairSlots;
+  /** For a mailbox's lock. */
+  readonly waits: FairSlots;
+
+  constructor(@Inject(SETTINGS) { datasource: { poolSize, timeout } }: Settings) {
+    const third = Math.max(2, Math.floor(poolSize / 3));
+    this.lookUps = new FairSlots(Infinity, { each: third, longestWaitMs: timeout });
+    this.receipts = new FairSlots(Infinity, { each: third, longestWaitMs: timeout });
+    this.searches = new FairSlots(third, { each: third - 1, longestWaitMs: timeout });
+    this.feeds = new FairSlots(third, { longestWaitMs: timeout });
+    this.waits = new FairSlots(third, { longestWaitMs: timeout });
+  }
+}

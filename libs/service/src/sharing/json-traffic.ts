@@ -1,0 +1,54 @@
+import type { ServerResponse } from 'node:http';
+import { Inject, Injectable } from '@nestjs/common';
+import { readJson, type JsonLimits } from '@waypost/http';
+import type { Request } from 'express';
+import { SETTINGS } from '../service-settings.js';
+import { MemoryBudget } from './memory-budget.js';
+
+const USUAL_BUDGET_BYTES = 192_000_000;
+/** A body is held in chunks, whole, as text and parsed. */
+const COPIES_OF_BODY = 6;
+/** A caller's third of the budget holds at least one body. */
+const BUDGET_PER_BODY_BYTE = 3 * COPIES_OF_BODY;
+
+/** In a service that speaks only JSON, counts bodies and answers against their caller's share of the memory. */
+@Injectable()
+export class JsonTraffic {
+  private readonly memory: MemoryBudget;
+
+  constructor(@Inject(SETTINGS) private readonly settings: { limits: JsonLimits }) {
+    this.memory = new MemoryBudget(Math.max(USUAL_BUDGET_BYTES, BUDGET_PER_BODY_BYTE * settings.limits.maxJsonBytes));
+  }
+
+  /** Waits for room, reads the body, and keeps the claim until `use` has ended. */
+  async withBody<Result>(
+    request: Request,
+    caller: string,
+    use: (body: Awaited<ReturnType<typeof readJson>>) => Promise<Result>,
+    decode?: Parameters<typeof readJson>[2],
+  ): Promise<Result> {
+    const { limits } = this.settings;
+    const size = Math.min(Number(request.headers['content-length'] ?? Infinity), limits.maxJsonBytes);
+    const claim = await this.memory.claim(`bodies ${caller}`, size * COPIES_OF_BODY);
+    try {
+      return await use(await readJson(request, limits, decode));
+    } finally {
+      claim.release();
+    }
+  }
+
+  /** Throws a 429 or 503 problem if there is no room. A client that then reads nothing is given up. */
+  holdAnswer(response: ServerResponse, caller: string, bytes: number): void {
+    const { socket } = response.req;
+    if (socket.destroyed) return;
+    const claim = this.memory.open(`answers ${caller}`);
+    claim.resize(bytes);
+    const release = (): void => {
+      socket.off('close', release).setTimeout(0);
+      claim.release();
+    };
+    socket.setMaxListeners(0).on('close', release).setTimeout(this.settings.limits.bodyIdleTimeout);
+    // Before Node's own listener, which sets the timer for a connection that is kept alive.
+    response.prependListener('finish', release);
+  }
+}
