@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { InboundModule } from '../../inbound/inbound.module.js';
+import { MessagesModule } from '../../messages/messages.module.js';
 import { OutboundModule } from '../../outbound/outbound.module.js';
-import { PayloadsModule } from '../../payloads/payloads.module.js';
 import { PartnersModule } from '../../partners/partners.module.js';
 import { TrackingModule } from '../../tracking/tracking.module.js';
 import { Documents } from './documents.js';
@@ -12,7 +12,7 @@ import { Uploads } from './uploads.js';
 
 /** How the three APIs move messages over HTTP. */
 @Module({
-  imports: [InboundModule, OutboundModule, PayloadsModule, TrackingModule, PartnersModule],
+  imports: [InboundModule, OutboundModule, MessagesModule, TrackingModule, PartnersModule],
   providers: [Uploads, Downloads, Polls, Pages, Documents],
   exports: [Uploads, Downloads, Polls, Pages, Documents, InboundModule, OutboundModule, TrackingModule, PartnersModule],
 })
