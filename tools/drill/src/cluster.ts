@@ -10,6 +10,7 @@ import {
   type Program,
 } from '@waypost/testing';
 
+const TOKEN_SECONDS = 7 * 86_400;
 export const TOPICS = { inbound: 'received', outbound: 'sent', status: 'status' };
 const STALL_MS = 7000;
 
@@ -54,7 +55,7 @@ export async function startCluster(): Promise<Cluster> {
       'api.media-types': ['application/octet-stream'],
       'storage.s3': { ...s3.settings, timeout: '3s' },
       'kafka.topic': { messageReceived: TOPICS.inbound, messageSent: TOPICS.outbound, messageStatus: TOPICS.status },
-      malwarescan: { enabled: true, clamd: clamd.settings, timeout: '5s' },
+      malwarescan: { enabled: true, clamd: clamd.settings, timeout: '5s', concurrency: 32 },
     },
   };
   const [one, two] = await Promise.all([
@@ -79,6 +80,7 @@ export async function startCluster(): Promise<Cluster> {
   };
   const servers = new Set([postgres.primary.program()]);
   const noteServer = (): unknown => servers.add(postgres.primary.program());
+  const exp = Math.floor(Date.now() / 1000) + TOKEN_SECONDS;
   let turn = 0;
   const restartBroker = (signal: NodeJS.Signals) => async () => {
     const brokers = kafka.brokers.slice(turn++ % 3).slice(0, 1);
@@ -89,8 +91,8 @@ export async function startCluster(): Promise<Cluster> {
     urls: [one.url, two.url],
     broker: kafka.client.address,
     partnerToken: (bpId) =>
-      gateway.bearer({ bproles: { [bpId]: ['drill_@b2bmessagein_#write', 'drill_@b2bmessageout_#read'] } }),
-    applicationToken: own.bearer({ userroles: ['drill_@b2bmessagein_#read', 'drill_@b2bmessageout_#write'] }),
+      gateway.bearer({ exp, bproles: { [bpId]: ['drill_@b2bmessagein_#write', 'drill_@b2bmessageout_#read'] } }),
+    applicationToken: own.bearer({ exp, userroles: ['drill_@b2bmessagein_#read', 'drill_@b2bmessageout_#write'] }),
     deadlocks: () => [...servers].flatMap(({ output }) => output.match(/deadlock detected/g) ?? []).length,
     faults: {
       'kill the first replica': restart(one, 'SIGKILL'),

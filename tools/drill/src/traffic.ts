@@ -8,7 +8,8 @@ import type { Direction, Ledger, Sent } from './ledger.js';
 export const PARTNERS = ['north', 'south', 'east', 'west'];
 const [PARTNER_API, INTERNAL_API] = ['/api/partner/v4/messages', '/api/internal/v3/messages'];
 const TRACKING_API = '/api/internal/v3';
-const DOWNLOADS_AT_ONCE = 8;
+/** For each partner. The application takes as many as all of them together. */
+const DOWNLOADS_AT_ONCE = 64;
 const WITHDRAW_ONE_IN = 8;
 
 const page = z.object({
@@ -66,7 +67,7 @@ export class Traffic {
 
   /** Lists one partner's mailbox, or the feed, without pause, so that it is always at the newest commit. It never ends. */
   async follow(bpId?: string): Promise<never> {
-    const lanes = Array.from({ length: DOWNLOADS_AT_ONCE }, () => Promise.resolve());
+    const lanes = Array.from({ length: DOWNLOADS_AT_ONCE * (bpId ? 1 : PARTNERS.length) }, () => Promise.resolve());
     let query = {};
     for (let count = 0; ;) {
       const { messages } = page.parse(
@@ -75,7 +76,7 @@ export class Traffic {
       for (const { messageId, position, ...listed } of messages) {
         this.ledger.noteSeen('listed', messageId, bpId ? 'outbound' : 'inbound', bpId ?? listed.bpId ?? '');
         const sent = this.ledger.messages.get(messageId);
-        const lane = count++ % DOWNLOADS_AT_ONCE;
+        const lane = count++ % lanes.length;
         if (sent) lanes[lane] = Promise.resolve(lanes[lane]).then(() => this.download(messageId, sent));
         query = bpId ? { lastMessageId: messageId } : { after: position };
       }
@@ -115,7 +116,7 @@ export class Traffic {
     if (next) await this.readFinalStatuses(direction, next);
   }
 
-  /** Tries the replicas at random until one gives an answer that is not an outage. */
+  /** Tries the replicas at random until one gives an answer that is neither an outage nor a request to wait. */
   private async call(asPartner: boolean, bpId: string | undefined, path: string, call: Call): Promise<Answer> {
     const authorization = asPartner ? this.partnerTokens.get(bpId ?? '') : this.cluster.applicationToken;
     const base = path.startsWith(TRACKING_API) ? '' : asPartner ? PARTNER_API : INTERNAL_API;
@@ -126,7 +127,8 @@ export class Traffic {
       );
       if (answer) this.ledger.noteStatus(answer.status);
       else this.ledger.brokenConnections++;
-      if (answer && (answer.status < 500 || answer.text.includes('PAYLOAD_MISSING'))) return answer;
+      if (answer && ((answer.status < 500 && answer.status !== 429) || answer.text.includes('PAYLOAD_MISSING')))
+        return answer;
       await sleep(answer ? 200 : 20);
     }
   }

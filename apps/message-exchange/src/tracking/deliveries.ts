@@ -1,10 +1,17 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { BackgroundLoop } from '@waypost/service';
+import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { BackgroundLoop, SETTINGS } from '@waypost/service';
 import { isDeliverable } from '../messages/scan-status.js';
-import { DeliveryRepository, type Addressed, type Receipt } from '../messages/store/delivery.repository.js';
+import { Batcher } from '../messages/store/batcher.js';
+import {
+  DELIVERY_BATCHES,
+  DeliveryRepository,
+  type Addressed,
+  type Receipt,
+} from '../messages/store/delivery.repository.js';
 import { DIRECTIONS, perDirection, type Direction } from '../messages/store/directions.js';
 import type { StoredMessage } from '../messages/store/message.entities.js';
 import { problem } from '../problems.js';
+import type { Settings } from '../settings.js';
 import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
@@ -16,12 +23,20 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
   /** Downloads that have ended and are not recorded yet. */
   private readonly finished = perDirection(() => new Map<string, Addressed>());
   private readonly recording = new BackgroundLoop('recording downloads', 60_000, () => this.recordFinished());
+  /** Those of them for which a receipt waits. */
+  private readonly urgent: Record<Direction, Batcher<Addressed, unknown>>;
 
   constructor(
+    @Inject(SETTINGS) { datasource }: Settings,
     private readonly store: DeliveryRepository,
     private readonly statuses: Statuses,
     private readonly changes: StatusChanges,
-  ) {}
+  ) {
+    const limits = { ...DELIVERY_BATCHES, maxWaitMs: datasource.timeout };
+    this.urgent = perDirection(
+      (direction) => new Batcher((batch) => this.record(direction, batch).then(() => batch), limits),
+    );
+  }
 
   /** Throws if the message has been withdrawn since it was read. */
   async startDownload(direction: Direction, message: StoredMessage): Promise<void> {
@@ -39,7 +54,7 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
   async answer(direction: Direction, { bpId, messageId }: Addressed, receipt: Receipt): Promise<void> {
     const message = { bpId, messageId };
     // So that a download that has just ended comes before its receipt in the feed of changes.
-    if (this.finished[direction].has(messageId + bpId)) await this.record(direction, [message]);
+    if (this.finished[direction].has(messageId + bpId)) await this.urgent[direction].submit(message);
     const moved = await this.store.answer(direction, message, receipt);
     this.changes.announce(direction, moved);
     if (moved.length > 0) return;

@@ -5,7 +5,6 @@ import type { Settings } from '../../settings.js';
 import { Batcher } from './batcher.js';
 import { perDirection, TABLES, type Direction } from './directions.js';
 import type { Status } from './message.entities.js';
-import { PoolShares } from './pool-shares.js';
 import { isWaiting, transition } from './status-transition.js';
 
 export interface Addressed {
@@ -26,7 +25,7 @@ export interface Moved {
 /** Locks those messages of the list `$1` that meet the condition. */
 function listed(direction: Direction, condition: string): string {
   const { name, owner, ofPartner } = TABLES[direction];
-  return `json_to_recordset($1) AS given ("bpId" text, "messageId" uuid), ${name} m
+  return `json_to_recordset($1) AS given ("bpId" text, "messageId" uuid, outcome text, reason text), ${name} m
     WHERE m.message_id = "messageId" AND ${ofPartner('"bpId"')} AND ${condition}
     ORDER BY m.${owner}, m.message_id FOR UPDATE OF m`;
 }
@@ -58,22 +57,29 @@ const ANSWER = perDirection((direction) => {
   const open = `(status IN ('DOWNLOADED', 'UNKNOWN') OR ${isWaiting()} AND ${TABLES[direction].available}
     OR download_started AND (${isWaiting()} OR status = 'EXPIRED'))`;
   const target = listed(direction, `${open} AND ${unblocked} AND erased_at IS NULL`);
-  return indexedStatement<Moved>(`
-    WITH ${transition(direction, target, 'status = $2, reason = $3, answered_at = now()')} SELECT status FROM moved`);
+  const set = 'status = target.outcome, reason = target.why, answered_at = now()';
+  return indexedStatement<Addressed & Moved>(`
+    WITH ${transition(direction, target, set, ['given.outcome', 'given.reason AS why'])}
+    SELECT partner AS "bpId", message_id AS "messageId", status FROM moved`);
 });
 
-/** Records what receivers do with messages. */
+export const DELIVERY_BATCHES = { maxItems: 128, concurrency: 2 };
+
+const identityOf = ({ bpId, messageId }: Addressed): string => messageId + bpId;
+
+/** Records what receivers do with messages. Changes of status commit one after the other, so requests share them. */
 @Injectable()
 export class DeliveryRepository {
   private readonly starts: Record<Direction, Batcher<Addressed, boolean>>;
+  private readonly receipts: Record<Direction, Batcher<Addressed & Receipt, Moved[]>>;
 
   constructor(
     @Inject(SETTINGS) { datasource }: Settings,
     private readonly database: Database,
-    private readonly shares: PoolShares,
   ) {
-    const limits = { maxItems: 128, concurrency: 2, maxWaitMs: datasource.timeout };
+    const limits = { ...DELIVERY_BATCHES, maxWaitMs: datasource.timeout };
     this.starts = perDirection((direction) => new Batcher((batch) => this.startAll(direction, batch), limits));
+    this.receipts = perDirection((direction) => new Batcher((batch) => this.answerAll(direction, batch), limits));
   }
 
   /** Whether the message is still there, and can no longer be withdrawn. */
@@ -87,13 +93,20 @@ export class DeliveryRepository {
 
   /** Changes nothing if the message cannot take a receipt, or has one. */
   answer(direction: Direction, { bpId, messageId }: Addressed, { outcome, reason }: Receipt): Promise<Moved[]> {
-    const values = [JSON.stringify([{ bpId, messageId }]), outcome, reason];
-    return this.shares.receipts.run(direction + bpId, () => this.database.run(ANSWER[direction], values));
+    return this.receipts[direction].submit({ bpId, messageId, outcome, reason });
+  }
+
+  /** Of receipts for one message only the first is offered. The others then find it answered, as if they had come later. */
+  private async answerAll(direction: Direction, batch: (Addressed & Receipt)[]): Promise<Moved[][]> {
+    const first = new Map(batch.toReversed().map((receipt) => [identityOf(receipt), receipt]));
+    const rows = await this.database.run(ANSWER[direction], [JSON.stringify([...first.values()])]);
+    const moved = new Map(rows.map((row) => [first.get(identityOf(row)), [row]]));
+    return batch.map((receipt) => moved.get(receipt) ?? []);
   }
 
   private async startAll(direction: Direction, batch: Addressed[]): Promise<boolean[]> {
     const rows = await this.database.run(START[direction], [JSON.stringify(batch)]);
-    const started = new Set(rows.map(({ bpId, messageId }) => messageId + bpId));
-    return batch.map(({ bpId, messageId }) => started.has(messageId + bpId));
+    const started = new Set(rows.map(identityOf));
+    return batch.map((message) => started.has(identityOf(message)));
   }
 }

@@ -7,7 +7,6 @@ import type { Settings } from '../../settings.js';
 export class PoolShares {
   /** For one message. */
   readonly lookUps: FairSlots;
-  readonly receipts: FairSlots;
   /** A search that matches little can read many rows. */
   readonly searches: FairSlots;
   readonly feeds: FairSlots;
@@ -17,7 +16,6 @@ export class PoolShares {
   constructor(@Inject(SETTINGS) { datasource: { poolSize, timeout } }: Settings) {
     const third = Math.max(2, Math.floor(poolSize / 3));
     this.lookUps = new FairSlots(Infinity, { each: third, longestWaitMs: timeout });
-    this.receipts = new FairSlots(Infinity, { each: third, longestWaitMs: timeout });
     this.searches = new FairSlots(third, { each: third - 1, longestWaitMs: timeout });
     this.feeds = new FairSlots(third, { longestWaitMs: timeout });
     this.waits = new FairSlots(third, { longestWaitMs: timeout });

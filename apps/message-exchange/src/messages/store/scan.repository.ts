@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Database, fromNow, indexedStatement } from '@waypost/database';
+import { Database, fromNow, indexedStatement, type Statement } from '@waypost/database';
 import type { ScanStatus } from '@waypost/kafka';
 import { SETTINGS } from '@waypost/service';
 import type { Backlog } from '../../backlog-metrics.js';
 import type { Settings } from '../../settings.js';
 import { INBOUND_AVAILABLE, milliseconds } from './availability.js';
 import { backlogOf } from './backlog.js';
+import { Batcher } from './batcher.js';
 import { integer, select, uuid, type RowOf } from './columns.js';
 import type { Moved } from './delivery.repository.js';
 import { ID, InboundEntity, PAYLOAD } from './message.entities.js';
@@ -28,44 +29,65 @@ const CLAIM = indexedStatement<Claim>(`
 /** A receipt is final. Any other status gives way to a blocking verdict, and comes back when the block is lifted. */
 const STATUS_AFTER_VERDICT = `
   CASE WHEN answered_at IS NOT NULL THEN status
-    WHEN $2 IN ('THREATS_FOUND', 'SCAN_FAILED') THEN 'BLOCKED'
+    WHEN verdict IN ('THREATS_FOUND', 'SCAN_FAILED') THEN 'BLOCKED'
     WHEN status <> 'BLOCKED' THEN status
     WHEN downloaded_at IS NOT NULL THEN 'DOWNLOADED'
     WHEN tracked THEN 'WAITING' ELSE 'UNKNOWN' END`;
 
-/** The message takes its place in the feed now, under the feed's lock, behind all that were announced meanwhile. */
-const announcement = (condition: string): string => `
+interface Verdict {
+  messageId: string;
+  verdict: ScanStatus;
+  found?: string;
+  claim?: string;
+}
+
+type Announced = { claim: string | null; moved: Moved[] };
+
+/** Each message of `$1` takes its place in the feed now, under the feed's lock, behind all that were announced meanwhile. */
+const announcement = (condition: string): Statement<Announced> =>
+  indexedStatement(`
   WITH locked AS (
-    UPDATE feed SET last_position = last_position + 1 WHERE id RETURNING last_position
+    UPDATE feed SET last_position = last_position + json_array_length($1) WHERE id
+    RETURNING last_position - json_array_length($1) AS before
   ), ${transition(
     'inbound',
-    `locked, inbound_message m WHERE message_id = $1 AND ${condition} FOR UPDATE OF m`,
-    `scan_status = $2, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = ${STATUS_AFTER_VERDICT},
-     threat_found = $2 = 'THREATS_FOUND' OR (threat_found AND $2 <> 'NO_THREATS_FOUND'),
-     threat = CASE WHEN $2 <> 'NO_THREATS_FOUND' THEN coalesce($4, threat) END,
-     expires_at = clock_timestamp() + ${milliseconds('$3')},
-     feed_positions = (SELECT last_position FROM locked) || feed_positions`,
+    `locked, ROWS FROM (json_to_recordset($1) AS ("messageId" uuid, verdict text, found text, claim uuid)) WITH ORDINALITY AS given,
+     inbound_message m WHERE message_id = "messageId" AND ${condition} ORDER BY m.bp_id, m.message_id FOR UPDATE OF m`,
+    `scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = ${STATUS_AFTER_VERDICT},
+     threat_found = verdict = 'THREATS_FOUND' OR (threat_found AND verdict <> 'NO_THREATS_FOUND'),
+     threat = CASE WHEN verdict <> 'NO_THREATS_FOUND' THEN coalesce(found, threat) END,
+     expires_at = clock_timestamp() + ${milliseconds('$2')},
+     feed_positions = place || feed_positions`,
+    ['verdict', 'found', 'claim', 'before + ordinality AS place'],
   )}, announced AS (
     INSERT INTO feed_entry (position, message_id, bp_id, message_type, scan_status)
     SELECT feed_positions[1], message_id, partner, message_type, scan_status FROM changed
   )
-  SELECT ARRAY(SELECT json_build_object('status', status) FROM moved) AS moved FROM changed`;
+  SELECT claim, ARRAY(SELECT json_build_object('status', status) FROM moved WHERE message_id = id) AS moved
+  FROM target`);
 
-const DECIDE = indexedStatement<{ moved: Moved[] }>(announcement('scan_claim = $5'));
+const DECIDE = announcement('scan_claim = claim');
 /** Only a clean verdict clears a threat: a rescan that is pending or has failed does not. */
-const RELEASE = indexedStatement<{ moved: Moved[] }>(
-  announcement(`scan_status IN ('SCAN_PENDING', 'SCAN_FAILED') AND NOT threat_found AND ${INBOUND_AVAILABLE}`),
+const RELEASE = announcement(
+  `scan_status IN ('SCAN_PENDING', 'SCAN_FAILED') AND NOT threat_found AND ${INBOUND_AVAILABLE}`,
 );
 
 @Injectable()
 export class ScanRepository {
   private readonly retention: number;
+  /** Announcements commit one after the other, so verdicts share them. */
+  private readonly verdicts: Batcher<Verdict, Moved[] | undefined>;
 
   constructor(
-    @Inject(SETTINGS) settings: Settings,
+    @Inject(SETTINGS) { datasource, messageexchange }: Settings,
     private readonly database: Database,
   ) {
-    this.retention = settings.messageexchange.retention;
+    this.retention = messageexchange.retention;
+    const limits = { maxItems: 128, concurrency: 1, maxWaitMs: datasource.timeout };
+    this.verdicts = new Batcher(async (batch) => {
+      const rows = await database.run(DECIDE, [JSON.stringify(batch), this.retention]);
+      return batch.map(({ claim }) => rows.find((row) => row.claim === claim)?.moved);
+    }, limits);
   }
 
   claimDue(limit: number, inline: boolean): Promise<Claim[]> {
@@ -84,13 +106,14 @@ export class ScanRepository {
   }
 
   /** Announces the verdict. Gives nothing if the claim no longer held. */
-  async decide({ messageId, scanClaim }: Claim, status: ScanStatus, threat?: string): Promise<Moved[] | undefined> {
-    return (await this.database.run(DECIDE, [messageId, status, this.retention, threat, scanClaim]))[0]?.moved;
+  decide({ messageId, scanClaim }: Claim, status: ScanStatus, threat?: string): Promise<Moved[] | undefined> {
+    return this.verdicts.submit({ messageId, verdict: status, found: threat, claim: scanClaim });
   }
 
   /** Announces the message as not scanned. Gives nothing unless it was pending or failed. */
   async release(messageId: string): Promise<Moved[] | undefined> {
-    return (await this.database.run(RELEASE, [messageId, 'NOT_SCANNED', this.retention, null]))[0]?.moved;
+    const given: Verdict[] = [{ messageId, verdict: 'NOT_SCANNED' }];
+    return (await this.database.run(RELEASE, [JSON.stringify(given), this.retention]))[0]?.moved;
   }
 
   /** Whether there is such a message. */

@@ -16,16 +16,17 @@ export const tallyInserted = (direction: Direction, source: string): string => `
 
 /**
  * The common table expressions that update messages and record each change of status, in one commit.
- * `target` follows `FROM`, and locks the rows `m` to update. In `set`, `m` is the row as it was.
+ * `target` follows `FROM`, and locks the rows `m` to update. In `set`, `m` is the row as it was, and `target` has
+ * what is `carried` over from that list.
  * `changed` has the rows as they are now, with `partner`, and `moved` those whose status is new.
  * The feed's row stays locked until the commit, so that its positions become visible in order.
  */
-export function transition(direction: Direction, target: string, set: string): string {
+export function transition(direction: Direction, target: string, set: string, carried: string[] = []): string {
   const { name, owner, bpId } = TABLES[direction];
   const gain = (test: (status: string) => string): string => `((${test('status')})::int - (${test('was')})::int)`;
   return `
     target AS (
-      SELECT m.${owner} AS owner, m.message_id AS id, m.status AS was FROM ${target}
+      SELECT m.${owner} AS owner, m.message_id AS id, ${['m.status AS was', ...carried].join(', ')} FROM ${target}
     ), changed AS (
       UPDATE ${name} m SET ${set} FROM target WHERE m.${owner} = target.owner AND m.message_id = target.id
       RETURNING m.message_id, m.status, m.reason, m.size, m.payload_key, was, ${bpId} AS partner
