@@ -29,10 +29,9 @@ test.each([
   ['UTF-8 with a byte order mark', `\ufeff${declaring('utf-8')}`],
   ['UTF-16LE', Buffer.from(`\ufeff${declaring('UTF-16')}`, 'utf16le')],
   ['UTF-16BE without a byte order mark', Buffer.from(declaring('UTF-16'), 'utf16le').swap16()],
-  ['a byte order mark that overrules the declaration', `\ufeff${declaring('ISO-8859-1')}`],
   ['declared Windows-1252', Buffer.from(declaring('windows-1252'), 'latin1')],
   ['declared Shift_JIS', Buffer.from("<?xml version='1.0' encoding='Shift_JIS'?><a>\x83\x5c</a>", 'latin1')],
-  ['entities that would be huge', `<!DOCTYPE a [<!ENTITY x "xxxx"><!ENTITY y "&x;&x;&x;">]><a b="&y;">&y;&amp;</a>`],
+  ['entities within entities', `<!DOCTYPE a [<!ENTITY x "xxxx"><!ENTITY y "&x;&x;&x;">]><a b="&y;">&y;&amp;</a>`],
   ['entities of an external DTD', '<!DOCTYPE a SYSTEM "a.dtd"><a>&uuml;</a>'],
   ['a bare & where it is allowed', '<!-- a & b --><a><![CDATA[a & b]]></a>'],
   ['an entity declared early in a long DOCTYPE', `<!DOCTYPE a [<!ENTITY x "y">${' '.repeat(19_000)}]><a>&x;</a>`],
@@ -57,6 +56,24 @@ test.each([
   [Buffer.from('<a>\nZürich</a>', 'latin1'), 'line 2, column 2: its bytes are not valid utf-8'],
   [declaring('UTF-16'), 'it is said to be UTF-16, but its bytes are not'],
   [declaring('klingon'), 'its encoding klingon is not supported'],
+  ['\ufeff\ufeff<a/>', 'two byte order marks'],
+  [`\ufeff${declaring('UTF-16')}`, 'it is said to be UTF-16, but its bytes are not'],
+  [Buffer.from(`\ufeff${declaring('UTF-8')}`, 'utf16le'), 'it is said to be UTF-8, but its bytes are UTF-16'],
+  [Buffer.from('<a/>', 'utf16le'), 'UTF-16 without a byte order mark'],
+  [Buffer.from('4c6fa7949340a58599', 'hex'), 'its encoding EBCDIC is not supported'],
+  ['%PDF-1.7', 'it is no XML'],
+  [declaring('US-ASCII'), 'line 2, column 4: its bytes are not valid ASCII'],
+  ['<?xml version="1.5"?><a/>', 'must be 1.0 or 1.1'],
+  ['<?a?b?><a/>', 'a space must follow'],
+  ['<a😀/>', "no name that Java's parser takes"],
+  ['<!DOCTYPE a [<!ELEMENT a (b,c|d)>]><a/>', 'its DOCTYPE is malformed near'],
+  ['<!DOCTYPE a [<!ENTITY x "<b>">]><a>&x;</a>', 'the entity x is malformed'],
+  ['<!DOCTYPE a [<!ENTITY x "<b/>">]><a b="&x;"/>', 'the entity x is malformed'],
+  ['<!DOCTYPE a [<!ENTITY x "&x;">]><a>&x;</a>', 'the entity x holds itself'],
+  [
+    `<!DOCTYPE a [<!ENTITY e0 "x">${Array.from({ length: 9 }, (_, n) => `<!ENTITY e${n + 1} "${`&e${n};`.repeat(10)}">`).join('')}]><a>&e9;</a>`,
+    'limit of 64000 expansions',
+  ],
   ['<a>'.repeat(501), 'limit of 500 levels'],
   [`<a>text${comment(20_001)}</a>`, 'limit of 20000 characters'],
   [`<a b="${'x'.repeat(50_000)}`, 'limit of 20000 characters'],
@@ -107,12 +124,13 @@ test('the verdict on a damaged document does not depend on its chunks', async ()
 test.each([100, 7000])(
   'a name or a declared value over its limit is refused, in chunks of %i bytes too',
   async (chunkSize) => {
-    const documents = (length) => [
-      `<a>${'x'.repeat(2000)}&#${'65'.padStart(length - 1, '0')};</a>`,
-      `<!DOCTYPE a SYSTEM "a.dtd"><a>&${'e'.repeat(length)};</a>`,
-      `<?xml version="${'1.'.padEnd(length, '0')}"?><a/>`,
+    const documents = (over) => [
+      `<a>${'x'.repeat(2000)}&#${'65'.padStart(1023 + over, '0')};</a>`,
+      `<!DOCTYPE a SYSTEM "a.dtd"><a>&${'e'.repeat(1000 + over)};</a>`,
+      `<${'a'.repeat(1000 + over)}/>`,
+      `${'<?xml version="1.0"'.padEnd(498 + over)}?><a/>`,
     ];
-    for (const document of documents(1024)) expect(await faultIn(document, { chunkSize })).toBeUndefined();
-    for (const document of documents(1025)) expect(await faultIn(document, { chunkSize })).toContain('not well-formed');
+    for (const document of documents(0)) expect(await faultIn(document, { chunkSize })).toBeUndefined();
+    for (const document of documents(1)) expect(await faultIn(document, { chunkSize })).toContain('not well-formed');
   },
 );

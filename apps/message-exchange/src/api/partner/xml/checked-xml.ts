@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { TextDecoder } from 'node:util';
 import type { Claim } from '@waypost/service';
 import { PIECE_BYTES, WellFormedness, type XmlLimits } from './well-formedness.js';
@@ -48,6 +49,8 @@ class Decoding {
   private readonly strict: TextDecoder;
   /** Runs beside the strict decoder, which tells that a byte is wrong but not where. */
   private readonly lenient: TextDecoder;
+  private readonly isAscii: boolean;
+  private markBytes: number;
 
   constructor(
     head: Buffer,
@@ -55,13 +58,15 @@ class Decoding {
     private readonly check: WellFormedness,
   ) {
     const found = encodingOf(head, charset);
-    const encoding = 'fault' in found ? check.refuse(found.fault) : found.encoding;
-    this.strict = new TextDecoder(encoding, { fatal: true });
-    this.lenient = new TextDecoder(encoding);
+    const { encoding, markBytes, isAscii } = 'fault' in found ? check.refuse(found.fault) : found;
+    this.strict = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
+    this.lenient = new TextDecoder(encoding, { ignoreBOM: true });
+    [this.markBytes, this.isAscii] = [markBytes, isAscii];
   }
 
   write(bytes: Buffer): void {
-    this.decode(bytes, true);
+    this.decode(bytes.subarray(this.markBytes), true);
+    this.markBytes = 0;
   }
 
   end(): void {
@@ -74,12 +79,14 @@ class Decoding {
     try {
       this.strict.decode(bytes, { stream });
     } catch {
-      this.check.write(text.split('\ufffd', 1)[0] ?? '');
-      this.check.refuse(
-        `its bytes are not valid ${this.strict.encoding}; name its encoding in the XML declaration or in charset`,
-        1,
-      );
+      this.refuseAt(text, /\ufffd/, this.strict.encoding);
     }
+    if (this.isAscii && !isAscii(bytes)) this.refuseAt(text, /[^ -~\t\r\n]/, 'ASCII');
     this.check.write(text);
+  }
+
+  private refuseAt(text: string, wrong: RegExp, encoding: string): never {
+    this.check.write(text.split(wrong, 1)[0] ?? '');
+    this.check.refuse(`its bytes are not valid ${encoding}; name its encoding in the XML declaration or in charset`, 1);
   }
 }

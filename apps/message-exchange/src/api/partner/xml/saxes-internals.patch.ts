@@ -5,6 +5,8 @@ export interface SaxesInternals {
   state: number;
   text: string;
   entity: string;
+  entityReturnState?: number;
+  stateTable: (() => void)[];
 }
 
 export const internalsOf = (parser: SaxesParser): SaxesInternals => parser as unknown as SaxesInternals;
@@ -22,6 +24,18 @@ export function newParser(): SaxesParser {
   return parser;
 }
 
+/** saxes takes `<?a?b?>` for `<?a ?b?>`. This tells when a `?` follows an instruction's target without a space. */
+export function onBareTarget(parser: SaxesParser, listener: () => void): void {
+  const [internals, readingTarget, afterQuestionMark] = [internalsOf(parser), 24, 26];
+  const read = internals.stateTable[readingTarget];
+  internals.stateTable[readingTarget] = () => {
+    read?.call(parser);
+    if (internals.state === afterQuestionMark) listener();
+  };
+}
+
+/** Whether the reference that is being read stands in an attribute's value. */
+export const isInAttribute = (parser: SaxesParser): boolean => internalsOf(parser).entityReturnState === 40;
 export const inEntity = (state: number): boolean => state === 14;
 export const inDoctype = (state: number): boolean => state >= 2 && state <= 12;
 export const inCdata = (state: number): boolean => state >= 20 && state <= 22;

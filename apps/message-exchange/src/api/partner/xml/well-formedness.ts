@@ -1,5 +1,16 @@
 import { problem } from '../../../problems.js';
-import { inCdata, inDeclaration, inDoctype, inEntity, internalsOf, newParser } from './saxes-internals.patch.js';
+import { readDoctype } from './doctype.js';
+import { Entities } from './entities.js';
+import { checkName, XmlFault, type XmlVersion } from './names.js';
+import {
+  inCdata,
+  inDeclaration,
+  inDoctype,
+  inEntity,
+  internalsOf,
+  newParser,
+  onBareTarget,
+} from './saxes-internals.patch.js';
 
 export interface XmlLimits {
   maxNesting: number;
@@ -10,18 +21,18 @@ export interface XmlLimits {
 /** The most that is written at once. It is no more than the lowest token limit that can be set. */
 export const PIECE_BYTES = 16_384;
 const MAX_ATTRIBUTES = 10_000;
-/** Of an entity's name, or a value in the XML declaration. */
+/** In characters. With two bytes for each, it is still within the head that tells the encoding. */
+const MAX_DECLARATION = 500;
+/** Between `&` and `;`. */
 const MAX_WORD = 1024;
 /** One that is followed by something that no reference can hold, or by too long a name. */
 const BARE_AMPERSAND = /&(?=[^\s;&<>"']{0,1024}[\s&<>"']|[^\s;&<>"']{1025})/g;
 const ABOUT_AMPERSANDS = 'an & starts no reference; write it as &amp;';
-const ABOUT_DECLARATIONS = 'its XML declaration is malformed';
+const ABOUT_DECLARATIONS = `its XML declaration is over the limit of ${MAX_DECLARATION} characters`;
 /** V8 keeps a name of this length or more as a view into its piece, and so keeps the whole piece. */
 const VIEWED_NAME = 13;
-const TOKEN_ENDS = ['processinginstruction', 'cdata'] as const;
-const NAME = /^[\p{L}_:][\p{L}\p{N}\p{M}_:.·-]*$/u;
 
-/** Checks XML text piece by piece. Entities are neither expanded nor fetched. Each piece must be within the token limit. */
+/** Checks XML text piece by piece, as the JDK's parser would. Entities are neither expanded nor fetched. Each piece must be within the token limit. */
 export class WellFormedness {
   private readonly parser = newParser();
   private readonly internals = internalsOf(this.parser);
@@ -35,14 +46,24 @@ export class WellFormedness {
   private doctypeSize = 0;
   private attributes = 0;
   private doctypeParts: string[] = [];
+  private version: XmlVersion = '1.0';
 
   constructor(private readonly limits: XmlLimits) {
     const { parser } = this;
     parser.on('error', ({ message }) => this.refuse(withoutLongNames(message.replace(/^\d+:\d+: |\.$/g, ''))));
-    for (const event of TOKEN_ENDS) parser.on(event, () => this.endToken());
-    parser.on('xmldecl', ({ version = '', encoding = '' }) => {
+    parser.on('cdata', () => this.endToken());
+    let isBare = false;
+    onBareTarget(parser, () => (isBare = true));
+    parser.on('processinginstruction', ({ target, body }) => {
       this.endToken();
-      if (Math.max(version.length, encoding.length) > MAX_WORD) this.refuse(ABOUT_DECLARATIONS);
+      if (isBare && body !== '') this.refuse("a space must follow an instruction's target");
+      isBare = false;
+      checkName(target, this.version);
+    });
+    parser.on('xmldecl', ({ version }) => {
+      this.endToken();
+      if (parser.position > MAX_DECLARATION) this.refuse(ABOUT_DECLARATIONS);
+      this.version = version === '1.0' || version === '1.1' ? version : this.refuse('its version must be 1.0 or 1.1');
     });
     // saxes reports a comment before it has read the closing `>`.
     parser.on('comment', () => this.endToken(1));
@@ -50,14 +71,18 @@ export class WellFormedness {
       this.endToken();
       const whole = this.doctypeParts.splice(0).join('') + doctype;
       this.doctypeSize = whole.length;
-      this.allowEntitiesOf(whole);
+      const entities = new Entities(this.version);
+      readDoctype(whole, parser.xmlDecl.standalone === 'yes', entities);
+      entities.serve(parser);
     });
-    parser.on('attribute', () => {
+    parser.on('attribute', ({ name }) => {
+      checkName(name, this.version);
       if (++this.attributes > MAX_ATTRIBUTES)
         this.refuse(`a tag has more than the limit of ${MAX_ATTRIBUTES} attributes`);
     });
     parser.on('opentag', (tag) => {
       this.endToken();
+      checkName(tag.name, this.version);
       tag.attributes = {};
       this.attributes = 0;
       this.openNames += tag.name.length;
@@ -82,7 +107,13 @@ export class WellFormedness {
 
   write(piece: string): void {
     const offset = this.written;
-    this.parse(piece);
+    // The byte order mark is gone by now, and saxes would drop another.
+    if (offset === 0 && piece.startsWith('\ufeff')) this.refuse('it starts with two byte order marks');
+    try {
+      this.parse(piece);
+    } catch (error) {
+      throw error instanceof XmlFault ? this.refuse(error.message) : error;
+    }
     this.written += piece.length;
     this.dropGatheredText();
     if (inCdata(this.internals.state)) {
@@ -126,7 +157,7 @@ export class WellFormedness {
     const { state, text } = this.internals;
     if (inDoctype(state)) this.doctypeParts.push(Buffer.from(text).toString());
     if (!inDeclaration(state)) this.internals.text = '';
-    else if (text.length > MAX_WORD) this.refuse(ABOUT_DECLARATIONS);
+    else if (text.length > MAX_DECLARATION) this.refuse(ABOUT_DECLARATIONS);
   }
 
   private endToken(ahead = 0): void {
@@ -139,17 +170,6 @@ export class WellFormedness {
     const { maxTokenSize } = this.limits;
     if (characters > maxTokenSize)
       this.refuse(`a tag, comment or DOCTYPE is over the limit of ${maxTokenSize} characters`);
-  }
-
-  /** A DOCTYPE that refers to other files may declare any entity there. Each stands for nothing here. */
-  private allowEntitiesOf(withComments: string): void {
-    const doctype = withComments.replace(/<!--[^]*?(-->|$)/g, '');
-    const declared = new Set(Array.from(doctype.matchAll(/<!ENTITY\s+([^\s%]+)/g), ([, name]) => name));
-    const refersOutside = /^\s*[^\s[]+\s+(SYSTEM|PUBLIC)\s|<!ENTITY\s+%/.test(doctype);
-    this.parser.ENTITIES = new Proxy(this.parser.ENTITIES, {
-      get: (known, name: string) =>
-        known[name] ?? (declared.has(name) || (refersOutside && NAME.test(name)) ? '' : undefined),
-    });
   }
 }
 
