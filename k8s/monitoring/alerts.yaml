@@ -27,7 +27,7 @@ groups:
           summary: '{{ $labels.job }} keeps answering {{ $labels.code }}.'
           runbook: docs/runbook.md#waypostunavailable
       - alert: ExchangeEventsLate
-        expr: max by (job) (exchange_received_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_event_backlog_age_seconds) > 300 or max by (job) (exchange_status_event_backlog_age_seconds) > 300
+        expr: max by (job) (exchange_received_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_event_backlog_age_seconds) > 300 or max by (job) (exchange_status_event_backlog_age_seconds) > 300 or max by (job) (exchange_received_avro_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_avro_event_backlog_age_seconds) > 300
         for: 2m
         labels: { severity: critical }
         annotations:

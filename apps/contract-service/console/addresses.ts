@@ -1,6 +1,9 @@
 export type Section = 'environments' | 'message-types' | 'apps';
 type Query = Record<string, string | undefined>;
 
+/** The console's path, with the service's context path. This script is in its `assets`. */
+export const HOME = new URL(import.meta.url).pathname.replace(/\/assets\/[^/]+$/, '');
+
 export const parameters = new URLSearchParams(location.search);
 export const parameter = (name: string): string | undefined => parameters.get(name) ?? undefined;
 
@@ -10,7 +13,7 @@ export function withQuery(path: string, query: Query): string {
 }
 
 export function addressOf(section: Section, name: string, query: Query = {}): string {
-  return withQuery(`/console/${section}/${encodeURIComponent(name)}`, query);
+  return withQuery(`${HOME}/${section}/${encodeURIComponent(name)}`, query);
 }
 
 /** Keeps the address bar in step with what was typed, so that the view can be shared. */

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Overview } from '../src/console/views.js';
-import { addressOf, matches, parameter, type Section } from './addresses.js';
+import { addressOf, HOME, matches, parameter, type Section } from './addresses.js';
 
 const MOST_LISTED = 100;
 
@@ -62,7 +62,7 @@ function Group({ title, found }: { title: string; found: Entry[] }): JSX.Element
 function NothingFound(): JSX.Element {
   return (
     <p class="notice">
-      No name holds that text. Try a shorter part of it, or <a href="/console">see everything</a>.
+      No name holds that text. Try a shorter part of it, or <a href={HOME}>see everything</a>.
     </p>
   );
 }

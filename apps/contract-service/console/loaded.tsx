@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { HOME } from './addresses.js';
 
 interface Props<Data> {
   /** Below `/console/data/`. */
@@ -12,7 +13,7 @@ type Outcome<Data> = { data: Data } | { error: string; status?: number };
 async function load<Data>(path: string): Promise<Outcome<Data>> {
   try {
     // With the origin, since a page that was opened with credentials in its address cannot fetch a relative one.
-    const response = await fetch(`${location.origin}/console/data/${path}`);
+    const response = await fetch(`${location.origin}${HOME}/data/${path}`);
     const body = (await response.json()) as Data & { detail?: string };
     return response.ok ? { data: body } : { error: body.detail ?? response.statusText, status: response.status };
   } catch {
@@ -39,7 +40,7 @@ export function Loaded<Data>({ path, children }: Props<Data>): JSX.Element {
     <div class="notice bad" role="alert">
       <p>{outcome.error}</p>
       {outcome.status === 404 ? (
-        <a href="/console">See all apps and message types</a>
+        <a href={HOME}>See all apps and message types</a>
       ) : (
         <button onClick={start}>Try again</button>
       )}

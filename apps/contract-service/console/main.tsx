@@ -1,13 +1,13 @@
 import { render, type JSX } from 'preact';
 import type { Overview } from '../src/console/views.js';
-import { parameter } from './addresses.js';
+import { HOME, parameter } from './addresses.js';
 import { AppPage } from './app-page.js';
 import { EnvironmentPage } from './environment/environment-page.js';
 import { HomePage } from './home-page.js';
 import { Loaded } from './loaded.js';
 import { MessageTypePage } from './message-type-page.js';
 
-const [, , section, name = ''] = location.pathname.split('/').map(decodeURIComponent);
+const [, section, name = ''] = location.pathname.slice(HOME.length).split('/').map(decodeURIComponent);
 
 function pageFor(overview: Overview): JSX.Element {
   const { environments } = overview;
@@ -22,10 +22,10 @@ render(
       Skip to the content
     </a>
     <header>
-      <a class="brand" href="/console">
-        <img src="/console/assets/icon.svg" alt="" width="22" height="22" /> Waypost contracts
+      <a class="brand" href={HOME}>
+        <img src={`${HOME}/assets/icon.svg`} alt="" width="22" height="22" /> Waypost contracts
       </a>
-      <form role="search" action="/console">
+      <form role="search" action={HOME}>
         <input
           type="search"
           name="q"

@@ -1,6 +1,6 @@
 import { bearerSettings } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
-import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, topicName } from '@waypost/kafka';
+import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, schemaRegistrySettings, topicName } from '@waypost/kafka';
 import { limitSettings, serviceSettings } from '@waypost/service';
 import { duration, flag, httpUrl, integer, port, section, text } from '@waypost/settings';
 import { z } from 'zod';
@@ -42,6 +42,34 @@ const malwarescan = section({
   error: 'is required when scanning is enabled',
 });
 
+const avroEvent = z.object({ topic: topicName(), schemaFile: text(), version: text().trim() });
+
+const avro = section({
+  schemaRegistry: schemaRegistrySettings.optional(),
+  importPaths: z.array(text()).default([]),
+  messageReceived: avroEvent.optional(),
+  messageSent: avroEvent.optional(),
+}).refine(({ schemaRegistry, messageReceived, messageSent }) => schemaRegistry ?? !(messageReceived ?? messageSent), {
+  path: ['schemaRegistry', 'url'],
+  error: 'is required for Avro events',
+});
+
+const kafka = section({
+  topic: section({
+    messageReceived: topicName().default(DEFAULT_RECEIVED_TOPIC),
+    messageSent: topicName().optional(),
+    messageStatus: topicName().optional(),
+  }),
+  retireUnsetTopics: flag().default(false),
+  avro,
+}).superRefine(({ topic, avro }, context) => {
+  for (const event of ['messageReceived', 'messageSent'] as const) {
+    if (!avro[event] || !Object.values(topic).includes(avro[event].topic)) continue;
+    const message = 'is also a topic of JSON events, which its consumers could not read; rename that one';
+    context.addIssue({ code: 'custom', path: ['avro', event, 'topic'], message });
+  }
+});
+
 const messageexchange = section({
   api: section({
     mediaTypes: z.array(mediaType).min(1, 'must name a media type').default(['application/xml']),
@@ -64,26 +92,33 @@ const messageexchange = section({
   cursorRetention: duration().default(400 * DAY),
   sweepInterval: duration(86_400).default(10_000),
   storage: section({ maxInlineBytes: integer(0, 1_048_576).default(65_536), s3: s3.optional() }),
-  kafka: section({
-    topic: section({
-      messageReceived: topicName().default(DEFAULT_RECEIVED_TOPIC),
-      messageSent: topicName().optional(),
-      messageStatus: topicName().optional(),
-    }),
-    retireUnsetTopics: flag().default(false),
-  }),
+  kafka,
   partners: section({ knownOnly: flag().default(false) }),
   malwarescan,
 });
 
-export const exchangeSettings = z.object({
-  ...serviceSettings,
-  datasource: datasourceSettings,
-  security: bearerSettings,
-  kafka: kafkaSettings,
-  limits: section(limitSettings),
-  messageexchange,
-});
+export const exchangeSettings = z
+  .object({
+    ...serviceSettings,
+    datasource: datasourceSettings,
+    security: bearerSettings,
+    kafka: kafkaSettings,
+    limits: section(limitSettings),
+    messageexchange,
+  })
+  .refine(
+    ({
+      kafka,
+      messageexchange: {
+        kafka: { avro },
+      },
+    }) => kafka.bootstrapServers.length > 0 || !(avro.messageReceived ?? avro.messageSent),
+    {
+      path: ['kafka', 'bootstrapServers'],
+      error: 'is required for Avro events',
+    },
+  );
 
 export type Settings = z.output<typeof exchangeSettings>;
 export type S3Settings = z.output<typeof s3>;
+export type AvroEventSettings = z.output<typeof avroEvent>;

@@ -20,7 +20,7 @@ describe.each([1000, 1_500_000])('a payload of %i bytes', (size) => {
       'repr-digest': `sha-256=:${sha256(payload, 'base64')}:`,
       'accept-ranges': 'bytes',
       'x-content-type-options': 'nosniff',
-      'content-disposition': 'attachment',
+      'content-disposition': `attachment; filename=${id}.html`,
       'content-security-policy': expect.stringContaining('sandbox'),
     });
   });

@@ -16,13 +16,17 @@ export function findMessageType(set: SchemaSet, simpleName: string): RecordSchem
   return first;
 }
 
-/** The one record that the entry file declares, and that no other type in that file uses. */
-export function findKeyType({ ownTypes }: SchemaSet): RecordSchema {
+/** The records that the entry file declares, and that no other type in that file uses. */
+export function rootRecords({ ownTypes }: SchemaSet): RecordSchema[] {
   const records = ownTypes.filter((type) => type.type === 'record');
   const used = new Set(
     records.flatMap((user) => user.fields.flatMap(({ schema }) => namedIn(schema)).filter((type) => type !== user)),
   );
-  const [first, second] = records.filter((record) => !used.has(record));
+  return records.filter((record) => !used.has(record));
+}
+
+export function findKeyType(set: SchemaSet): RecordSchema {
+  const [first, second] = rootRecords(set);
   if (!first) throw new MessageTypeError('The key schema has no record that no other type uses');
   if (second) throw new MessageTypeError(`The key is ambiguous: nothing uses ${first.fullName} or ${second.fullName}`);
   return first;

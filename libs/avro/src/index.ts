@@ -3,10 +3,11 @@ export { findIncompatibilities } from './compatibility/find-incompatibilities.js
 export type { Incompatibility, IncompatibilityType } from './compatibility/incompatibility.js';
 export { rolloutOf, ROLLOUTS, type Rollout } from './compatibility/rollout.js';
 export { isSameSchema } from './compatibility/same-schema.js';
-export { findKeyType, findMessageType, MessageTypeError } from './find-message-type.js';
+export { findKeyType, findMessageType, MessageTypeError, rootRecords } from './find-message-type.js';
 export { readSchemas } from './read-schemas.js';
 export { SchemaError } from './schema-error.js';
 export { DEFAULT_LIMITS, type ImportResolver, type SchemaFile, type SchemaLimits } from './schema-file.js';
-export type { NamedSchema, RecordSchema, Schema, SchemaSet } from './schema.js';
+export { toSchemaJson } from './schema-json.js';
+export type { Branch, Field, NamedSchema, RecordSchema, Schema, SchemaSet } from './schema.js';
 export { deserializeSchema } from './stored-form/deserialize-schema.js';
 export { serializeSchema } from './stored-form/serialize-schema.js';

@@ -1,3 +1,5 @@
+import type { KafkaRecord } from './event-publisher.js';
+
 export interface CloudEvent {
   /** The same each time that the event is delivered. */
   id: string;
@@ -9,22 +11,16 @@ export interface CloudEvent {
   data: object;
 }
 
-export interface KafkaRecord {
-  key: string;
-  value: string;
-  headers: Record<string, string>;
-}
-
 /** CloudEvents' binary mode: the attributes travel as headers, and the value is the data alone. */
-export function toRecord({ id, type, time, key, traceparent, data }: CloudEvent, source: string): KafkaRecord {
+export function toRecord({ id, type, time, key, traceparent, data }: CloudEvent, service: string): KafkaRecord {
   const headers = {
     ce_specversion: '1.0',
     ce_id: id,
     ce_type: type,
-    ce_source: source,
+    ce_source: `/waypost/${service}`,
     ce_time: time.toISOString(),
     'content-type': 'application/json',
     ...(traceparent && { traceparent, ce_traceparent: traceparent }),
   };
-  return { key, value: JSON.stringify(data), headers };
+  return { key, partitionKey: key, value: JSON.stringify(data), headers };
 }

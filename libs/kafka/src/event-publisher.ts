@@ -2,7 +2,6 @@ import { ClientKafka } from '@nestjs/microservices';
 import kafkajs from 'kafkajs';
 import { lastValueFrom } from 'rxjs';
 import { clientConfig } from './client-config.js';
-import { toRecord, type CloudEvent, type KafkaRecord } from './cloud-event.js';
 import type { KafkaSettings } from './kafka-settings.js';
 import { checkTopic } from './topic-check.js';
 
@@ -10,25 +9,44 @@ import { checkTopic } from './topic-check.js';
 const MAX_BATCH_BYTES = 500_000;
 const HEADER_BYTES = 400;
 
+export interface KafkaRecord {
+  key: string | null;
+  /** Chooses the partition as a key would, and is not sent. */
+  partitionKey: string;
+  value: string | Buffer;
+  headers: Record<string, string>;
+}
+
+/** Where rows of one kind go, and in what form. */
+export interface Destination<Row> {
+  topic: string;
+  recordsOf: (rows: Row[]) => KafkaRecord[] | Promise<KafkaRecord[]>;
+}
+
+/** The partitioner of Java's client, so that a key lands where other producers put it. */
+const byPartitionKey: kafkajs.ICustomPartitioner = () => {
+  const choose = kafkajs.Partitioners.DefaultPartitioner();
+  return (given) => choose({ ...given, message: { key: (given.message as KafkaRecord).partitionKey, value: null } });
+};
+
 /** Sends events in order. It connects when first used, and afresh after a failure. */
 export class EventPublisher {
   private readonly client: ClientKafka;
-  private readonly source: string;
   private readonly checkedTopics = new Set<string>();
 
   constructor(
     private readonly settings: KafkaSettings,
     private readonly service: string,
   ) {
-    this.source = `/waypost/${service}`;
     this.client = new ClientKafka({
       client: clientConfig(settings, service),
       postfixId: '',
       producerOnlyMode: true,
+      // The records are encoded already, and Nest's own serializer would take one with a `partitionKey` for a value.
+      serializer: { serialize: (record: KafkaRecord) => record },
       producer: {
         allowAutoTopicCreation: settings.autoCreateTopics,
-        // The partitioner of Java's client, so that a key lands where other producers put it.
-        createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+        createPartitioner: byPartitionKey,
         // kafkajs retries only with the brokers that have not answered yet. If a partition's leader has moved to one
         // that has, it drops that partition's records and reports success. So the caller repeats the whole batch.
         retry: { retries: 0 },
@@ -38,11 +56,11 @@ export class EventPublisher {
   }
 
   /** Resolves once every in-sync replica has the events. Call it again only then, or they could change places. */
-  async publish(topic: string, events: CloudEvent[]): Promise<void> {
+  async publish(topic: string, records: KafkaRecord[]): Promise<void> {
     if (!this.checkedTopics.has(topic)) await checkTopic(this.settings, this.service, topic);
     this.checkedTopics.add(topic);
     try {
-      for (const messages of batchesOf(events.map((event) => toRecord(event, this.source)))) {
+      for (const messages of batchesOf(records)) {
         await lastValueFrom(this.client.emitBatch(topic, { messages }));
       }
     } catch (error) {
@@ -61,7 +79,7 @@ function* batchesOf(records: KafkaRecord[]): Generator<KafkaRecord[]> {
   let bytes = 0;
   for (const record of records) {
     batch.push(record);
-    bytes += Buffer.byteLength(record.key + record.value) + HEADER_BYTES;
+    bytes += Buffer.byteLength(record.key ?? '') + Buffer.byteLength(record.value) + HEADER_BYTES;
     if (bytes < MAX_BATCH_BYTES) continue;
     yield batch;
     [batch, bytes] = [[], 0];

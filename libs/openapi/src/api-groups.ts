@@ -28,14 +28,24 @@ const PAGE_POLICY =
   "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
 /** Serves each group's description at `/v3/api-docs/{group}`, and Swagger UI, from local files, for all of them. */
-export function serveApiGroups(app: INestApplication, groups: ApiGroup[], catalogue: Catalogue): void {
+export function serveApiGroups(
+  app: INestApplication,
+  groups: ApiGroup[],
+  catalogue: Catalogue,
+  contextPath: string,
+): void {
+  const servers = contextPath ? [{ url: contextPath }] : [];
   const urls = groups.map((group) => {
     const url = `/v3/api-docs/${group.name}`;
     let json: string | undefined;
     app.getHttpAdapter().get(url, (_: unknown, response: ServerResponse) => {
-      sendText(response, 'application/json', (json ??= JSON.stringify(describe(app, group, catalogue))));
+      sendText(
+        response,
+        'application/json',
+        (json ??= JSON.stringify({ ...describe(app, group, catalogue), servers })),
+      );
     });
-    return { name: group.name, url };
+    return { name: group.name, url: contextPath + url };
   });
   app.use('/swagger-ui.html', (_: unknown, response: ServerResponse, next: () => void) => {
     response.setHeader('content-security-policy', PAGE_POLICY);

@@ -1,10 +1,11 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { chooseImport, type ImportResolver, type SchemaFile } from '@waypost/avro';
-import { usage } from '../failure.js';
 
 /** From a type's folder: the system's `_common`, `descriptor`, the folder itself, and the registry's `_common`. */
 const REGISTRY_FOLDERS = ['../../_common', '../../..', '.', '../../../_common'];
+
+class UnclearImport extends Error {}
 
 export function fileAt(path: string): Promise<SchemaFile | undefined> {
   return readFile(path).then(
@@ -13,8 +14,8 @@ export function fileAt(path: string): Promise<SchemaFile | undefined> {
   );
 }
 
-/** Imports are looked for in the same places and order as in a registry. */
-export function importsOf(entry: string, importPaths: string[]): ImportResolver {
+/** Looks for imports on disk, in the same places and order as in a registry. `option` is what names `importPaths`. */
+export function importsOf(entry: string, importPaths: string[], option: string): ImportResolver {
   const searched = async (wanted: string): Promise<SchemaFile | undefined> => {
     const places = [
       ...importPaths.map((folder) => [folder, wanted] as const),
@@ -29,9 +30,12 @@ export function importsOf(entry: string, importPaths: string[]): ImportResolver 
   return async (name, importer) => {
     const besideImporter = (wanted: string): Promise<SchemaFile | undefined> =>
       fileFrom(dirname(importer.path), wanted);
-    const file = await chooseImport(name, { besideImporter, searched });
-    if (typeof file === 'string') throw usage(`The import ${file}`);
-    return file ?? `cannot find the import ${JSON.stringify(name)}. Name the folder of base types with --import-path.`;
+    const file = await chooseImport(name, { besideImporter, searched }).catch((error: unknown) => {
+      if (error instanceof UnclearImport) return error.message;
+      throw error;
+    });
+    if (typeof file === 'string') return `the import ${file}`;
+    return file ?? `cannot find the import ${JSON.stringify(name)}. Name the folder of base types with ${option}.`;
   };
 }
 
@@ -43,6 +47,6 @@ async function fileFrom(folder: string, path: string): Promise<SchemaFile | unde
   if (!file) return fileAt(linked);
   const isSameFile = (await realpath(written)) === (await realpath(linked).catch(() => undefined));
   if (!isSameFile && (await fileAt(linked)))
-    throw usage(`The import ${path} could mean ${written} or ${linked}, since it climbs out of a link.`);
+    throw new UnclearImport(`${path} could mean ${written} or ${linked}, since it climbs out of a link.`);
   return file;
 }

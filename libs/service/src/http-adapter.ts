@@ -4,6 +4,7 @@ import { ExpressAdapter } from '@nestjs/platform-express';
 import { sendText, WithStatus, type InputLimits } from '@waypost/http';
 import { answerClientError, commonProblem, sendProblem } from '@waypost/problems';
 import type { Express, Response } from 'express';
+import { belowContextPath } from './context-path.js';
 import { messageClassesFor } from './express-prototypes.patch.js';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
@@ -24,7 +25,10 @@ export interface HttpOptions {
 
 /** Express, on a server that suits large uploads, long polls and a load balancer. */
 export class HttpAdapter extends ExpressAdapter {
-  constructor(private readonly httpOptions: HttpOptions) {
+  constructor(
+    private readonly httpOptions: HttpOptions,
+    private readonly contextPath: string,
+  ) {
     super();
     this.getInstance<Express>().disable('x-powered-by').disable('etag').locals.inputLimits = httpOptions.inputLimits;
   }
@@ -47,7 +51,7 @@ export class HttpAdapter extends ExpressAdapter {
       noteRequest();
       if (request.url?.includes('//'))
         request.url = request.url.replace(/^[^?]*/, (path) => path.replace(EXTRA_SLASHES, '/'));
-      express(request, response);
+      if (this.contextPath === '' || this.enterContextPath(request, response)) express(request, response);
     };
     const limits = {
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -65,6 +69,15 @@ export class HttpAdapter extends ExpressAdapter {
     });
     server.on('clientError', onClientError);
     this.httpServer = server;
+  }
+
+  /** Takes the prefix off, or refuses a request that lacks it. */
+  private enterContextPath(request: IncomingMessage, response: ServerResponse): boolean {
+    const url = belowContextPath(request.url ?? '', this.contextPath);
+    const detail = `There is no such route. All but health and metrics are below ${this.contextPath}.`;
+    if (url === undefined) sendProblem(request, response, commonProblem('NOT_FOUND', detail));
+    else Object.assign(request, { originalUrl: request.url, url });
+    return url !== undefined;
   }
 }
 

@@ -65,13 +65,16 @@ async function start<Settings extends ServiceSettings>(
   let stop = (): unknown => process.exit(0);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop());
 
+  const { host, port, contextPath, shutdownGrace } = settings.server;
   const shutdown = new Shutdown();
   const providers = [
     { provide: SETTINGS, useValue: settings },
     { provide: Shutdown, useValue: shutdown },
   ];
   // Express tries routes in order. Nest calls this hook between adding the service's routes and adding its 404.
-  const descriptions = { onModuleInit: () => serveApiGroups(app, service.apiGroups(settings), service.problems) };
+  const descriptions = {
+    onModuleInit: () => serveApiGroups(app, service.apiGroups(settings), service.problems, contextPath),
+  };
   const root = {
     module: ServiceModule,
     global: true,
@@ -83,13 +86,12 @@ async function start<Settings extends ServiceSettings>(
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
   const app: INestApplication<Server> = await NestFactory.create(
     root,
-    new HttpAdapter(service.http(settings)),
+    new HttpAdapter(service.http(settings), contextPath),
     options,
   );
   app.useGlobalFilters(new ProblemFilter()).useGlobalGuards(new RouteGuard());
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
 
-  const { host, port, shutdownGrace } = settings.server;
   await app.listen(port, host);
   options.logger.started = true;
   stop = () => stopGracefully(app, shutdown, shutdownGrace);

@@ -6,10 +6,18 @@ export const SETTINGS = Symbol('settings');
 
 const logLevel = z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error');
 
+/** With a slash before it and none after it, however it was written. */
+const contextPath = text()
+  .trim()
+  .transform((path) => `/${path}`.replace(/^\/\//, '/').replace(/\/$/, ''))
+  .refine((path) => /^(\/[\w~-][\w.~-]*)*$/.test(path), 'must be a path of letters, digits and _ . ~ -, such as /b2b')
+  .refine((path) => !/^\/(health|metrics)(\/|$)/i.test(path), 'must not start with /health or /metrics');
+
 export const serviceSettings = {
   server: section({
     host: text().trim().default('0.0.0.0'),
     port: port().default(8080),
+    contextPath: contextPath.default(''),
     shutdownGrace: duration(3600).default(25_000),
   }),
   dataDir: text().default('./data'),

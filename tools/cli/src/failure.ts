@@ -36,3 +36,9 @@ export class Failure extends Error {
 export function usage(message: string): Failure {
   return new Failure(EXIT.usage, 'USAGE', message);
 }
+
+/** What an HTTP refusal means for the command. */
+export function exitCodeOf(status: number): number {
+  if (status >= 500 || status === 408 || status === 429) return EXIT.unavailable;
+  return status === 401 || status === 403 || status === 407 ? EXIT.credentials : EXIT.refused;
+}

@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { applyDecorators, Controller, Get, Header } from '@nestjs/common';
+import { applyDecorators, Controller, Get, Header, Inject } from '@nestjs/common';
 import { RequireAccess } from '@waypost/auth';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
+import { SETTINGS } from '@waypost/service';
 import { environment, name } from '../names.js';
+import type { Settings } from '../settings.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleService } from './console.service.js';
 import type { AppView, EnvironmentView, MessageTypeView, Overview } from './views.js';
@@ -33,14 +35,15 @@ const appRequest = new RequestShape({ path: { name }, query: { environment: envi
 @RequireAccess('read')
 export class ConsoleController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly catalogue: CatalogueRepository,
     private readonly views: ConsoleService,
   ) {}
 
   @Get(['', 'environments/:name', 'message-types/:name', 'apps/:name'])
   @PageFile('text/html')
-  page(): Promise<string> {
-    return pageFile('index.html');
+  async page(): Promise<string> {
+    return (await pageFile('index.html')).replaceAll('"/console/', `"${this.settings.server.contextPath}/console/`);
   }
 
   @Get('assets/main.js')

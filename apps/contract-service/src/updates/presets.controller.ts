@@ -33,7 +33,8 @@ export class PresetsController {
   @ApiResponse({ status: 200, description: 'The preset.' })
   getPreset(@Input(presetRequest) { preset }: InputOf<typeof presetRequest>, @Req() request: Request): unknown {
     const scheme = request.get('x-forwarded-proto')?.includes('https') ? 'https' : 'http';
-    const address = this.settings.messagecontract.publicUrl ?? `${scheme}://${request.host}`;
+    const address =
+      this.settings.messagecontract.publicUrl ?? `${scheme}://${request.host}${this.settings.server.contextPath}`;
     return JSON.parse(JSON.stringify(PRESETS[preset]), (_, value: unknown) => {
       return typeof value === 'string' ? value.replace(PLACEHOLDER, () => address.replace(/\/+$/, '')) : value;
     });

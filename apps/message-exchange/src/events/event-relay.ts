@@ -5,8 +5,8 @@ import {
   type OnModuleDestroy,
   type OnModuleInit,
 } from '@nestjs/common';
-import { DatabaseSession } from '@waypost/database';
-import { EventPublisher, type CloudEvent } from '@waypost/kafka';
+import { Database, DatabaseSession } from '@waypost/database';
+import { EventPublisher, toRecord, type CloudEvent, type Destination } from '@waypost/kafka';
 import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
 import { reportBacklog, type Backlog } from '../backlog-metrics.js';
 import { FEED } from '../messages/store/arrival.repository.js';
@@ -16,17 +16,21 @@ import type { Outbox } from '../messages/store/outbox.js';
 import { ReceivedOutbox } from '../messages/store/received.outbox.js';
 import { SentOutbox } from '../messages/store/sent.outbox.js';
 import { StatusChangeOutbox } from '../messages/store/status-change.outbox.js';
+import { AvroEvents } from './avro/avro-events.js';
 import { receivedEvent, sentEvent, statusEvent } from './cloud-events.js';
 
+const SERVICE = 'message-exchange';
 const BATCH = 500;
-/** An arrival on the feed wakes its relay, which otherwise looks only to take over from another replica. */
-const PAUSE_MS = { received: 4000, sent: 1000, status: 1000 };
+/** An arrival on the feed wakes its relays, which otherwise look only to take over from another replica. */
+const PAUSE_MS = { woken: 4000, others: 1000 };
 
-interface Route<Row> {
+interface Route<Row> extends Destination<Row> {
   outbox: Outbox<Row>;
-  eventOf: (row: Row) => CloudEvent;
-  topic: string;
   publisher: EventPublisher;
+}
+
+function asJson<Row>(topic: string | undefined, eventOf: (row: Row) => CloudEvent): Destination<Row> | undefined {
+  return topic ? { topic, recordsOf: (rows) => rows.map((row) => toRecord(eventOf(row), SERVICE)) } : undefined;
 }
 
 /** Carries events from the outboxes to Kafka, at least once and in order, on one replica at a time. */
@@ -38,8 +42,8 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly session: DatabaseSession,
     private readonly arrivals: ArrivalNotifier,
-    private readonly received: ReceivedOutbox,
-    private readonly sent: SentOutbox,
+    private readonly database: Database,
+    private readonly avro: AvroEvents,
     private readonly statusChanges: StatusChangeOutbox,
   ) {}
 
@@ -47,9 +51,15 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
   async onModuleInit(): Promise<void> {
     const { kafka, messageexchange } = this.settings;
     const topics = kafka.bootstrapServers.length > 0 ? messageexchange.kafka.topic : undefined;
-    await this.prepare(this.received, receivedEvent, topics?.messageReceived);
-    await this.prepare(this.sent, sentEvent, topics?.messageSent);
-    await this.prepare(this.statusChanges, statusEvent, topics?.messageStatus);
+    const [{ database }, { retention }] = [this, messageexchange];
+    await this.prepare(
+      new ReceivedOutbox('received', database, retention),
+      asJson(topics?.messageReceived, receivedEvent),
+    );
+    await this.prepare(new ReceivedOutbox('received_avro', database, retention), this.avro.received);
+    await this.prepare(new SentOutbox('sent', database), asJson(topics?.messageSent, sentEvent));
+    await this.prepare(new SentOutbox('sent_avro', database), this.avro.sent);
+    await this.prepare(this.statusChanges, asJson(topics?.messageStatus, statusEvent));
   }
 
   onApplicationBootstrap(): void {
@@ -60,21 +70,20 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
     await Promise.allSettled(this.relaying.map(({ loop, publisher }) => loop.stop().then(() => publisher.close())));
   }
 
-  private async prepare<Row>(
-    outbox: Outbox<Row>,
-    eventOf: Route<Row>['eventOf'],
-    topic: string | undefined,
-  ): Promise<void> {
+  private async prepare<Row>(outbox: Outbox<Row>, destination: Destination<Row> | undefined): Promise<void> {
     const { event } = outbox;
     const backlog = async (): Promise<Backlog | undefined> =>
       (await outbox.isConfigured()) ? outbox.backlog() : { size: 0, age: 0 };
     reportBacklog(`${event}_event`, `The ${event} events that wait for the broker`, backlog);
-    if (topic !== undefined) {
+    if (destination) {
       await outbox.setConfigured(true);
-      const route = { outbox, eventOf, topic, publisher: new EventPublisher(this.settings.kafka, 'message-exchange') };
-      const loop = new BackgroundLoop(`relaying ${event} events`, PAUSE_MS[event], () => this.relayBatch(route));
+      const route = { ...destination, outbox, publisher: new EventPublisher(this.settings.kafka, SERVICE) };
+      const isWoken = outbox instanceof ReceivedOutbox;
+      const loop = new BackgroundLoop(`relaying ${event} events`, isWoken ? PAUSE_MS.woken : PAUSE_MS.others, () =>
+        this.relayBatch(route),
+      );
       this.relaying.push({ loop, publisher: route.publisher });
-      if (event === 'received') this.arrivals.watch(FEED, () => loop.wake());
+      if (isWoken) this.arrivals.watch(FEED, () => loop.wake());
     } else if (await outbox.isConfigured()) {
       const retire = this.settings.messageexchange.kafka.retireUnsetTopics;
       if (retire) await outbox.setConfigured(false);
@@ -86,15 +95,15 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
   }
 
   /** Should two replicas both do this for a moment, events repeat, but none is first seen out of order. */
-  private async relayBatch<Row>({ outbox, eventOf, topic, publisher }: Route<Row>): Promise<boolean> {
+  private async relayBatch<Row>({ outbox, recordsOf, topic, publisher }: Route<Row>): Promise<boolean> {
     const task = `relay ${outbox.event}`;
     if (!(await this.session.leads(task))) return false;
     const rows = await outbox.take(BATCH);
     if (rows.length === 0) return false;
     try {
-      await publisher.publish(topic, rows.map(eventOf));
+      await publisher.publish(topic, await recordsOf(rows));
     } catch (error) {
-      // The broker may be out of reach from this replica only.
+      // The broker or the schema registry may be out of reach from this replica only.
       await this.session.resign(task);
       throw error;
     }

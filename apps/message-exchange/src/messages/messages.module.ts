@@ -7,9 +7,7 @@ import { FeedRepository } from './store/feed.repository.js';
 import { InboundRepository } from './store/inbound.repository.js';
 import { OutboundRepository } from './store/outbound.repository.js';
 import { PollRepository } from './store/poll.repository.js';
-import { ReceivedOutbox } from './store/received.outbox.js';
 import { ScanRepository } from './store/scan.repository.js';
-import { SentOutbox } from './store/sent.outbox.js';
 import { AuditRepository } from './store/audit.repository.js';
 import { DeliveryRepository } from './store/delivery.repository.js';
 import { PartnerRepository } from './store/partner.repository.js';
@@ -21,7 +19,7 @@ import { StatusRepository } from './store/status.repository.js';
 
 const providers = [
   ...[Intake, InboundRepository, OutboundRepository, PollRepository, FeedRepository],
-  ...[ArrivalRepository, ScanRepository, ExpiryRepository, ReceivedOutbox, SentOutbox],
+  ...[ArrivalRepository, ScanRepository, ExpiryRepository],
   ...[StatusRepository, DeliveryRepository, RemovalRepository, StatusChangeOutbox],
   ...[PartnerRepository, AuditRepository, PositionRepository, PoolShares],
 ];

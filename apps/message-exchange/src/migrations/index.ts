@@ -3,6 +3,8 @@ import { AddFeedGaps1798243200000 } from './1798243200000-add-feed-gaps.js';
 import { AddTracking1798329600000 } from './1798329600000-add-tracking.js';
 import { IndexTracking1798329600001 } from './1798329600001-index-tracking.js';
 import { IndexFilterCombinations1798416000000 } from './1798416000000-index-filter-combinations.js';
+import { AddFileNamesAndAvroEvents1798502400000 } from './1798502400000-add-file-names-and-avro-events.js';
+import { IndexAvroEvents1798502400001 } from './1798502400001-index-avro-events.js';
 
 export const MIGRATIONS = [
   CreateMailboxes1798156800000,
@@ -10,4 +12,6 @@ export const MIGRATIONS = [
   AddTracking1798329600000,
   IndexTracking1798329600001,
   IndexFilterCombinations1798416000000,
+  AddFileNamesAndAvroEvents1798502400000,
+  IndexAvroEvents1798502400001,
 ];

@@ -10,9 +10,9 @@ import {
   type Schema,
   type SchemaSet,
 } from '@waypost/avro';
+import { fileAt, importsOf } from '@waypost/registry';
 import { EXIT, usage } from '../failure.js';
 import { output } from '../output.js';
-import { fileAt, importsOf } from './schema-files.js';
 
 export const REQUIREMENTS = ['both', 'backward', 'forward', 'either'] as const;
 
@@ -53,7 +53,7 @@ async function load(path: string, { type, importPath = [] }: CheckOptions): Prom
   const entry = await fileAt(path);
   if (!entry) throw usage(`${path} cannot be read.`);
   try {
-    const set = await readSchemas(entry, importsOf(path, importPath));
+    const set = await readSchemas(entry, importsOf(path, importPath, '--import-path'));
     return type ? findMessageType(set, type) : messageTypeIn(set, path);
   } catch (error) {
     if (error instanceof SchemaError) throw usage(error.message);

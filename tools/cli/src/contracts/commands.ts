@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import { Client, wholeNumber, withConnection, type ConnectionOptions } from '../http/client.js';
+import type { Client, ConnectionOptions } from '../http/client.js';
+import { connect, wholeNumber, withConnection } from '../http/connection.js';
 import { BASIC_HELP, basicCredentials } from '../http/credentials.js';
 import { check, REQUIREMENTS } from './check.js';
 import { explain, type ExplainOptions } from './explain.js';
@@ -14,7 +15,7 @@ import {
   type GateOptions,
 } from './pipeline.js';
 
-export const clientFor = (options: ConnectionOptions): Client => new Client(options, basicCredentials());
+export const clientFor = (options: ConnectionOptions): Client => connect(options, basicCredentials());
 
 export function remote(parent: Command, signature: string, description: string): Command {
   return withConnection(
@@ -29,13 +30,15 @@ export function addContractCommands(program: Command): void {
   const contracts = program.command('contracts').description("work with an app's contracts");
   remote(
     contracts,
-    'upload <app> <version> <file>',
-    'upload the contracts in a JSON or YAML file, or - for standard input',
+    'upload <app> <version> <files...>',
+    'upload the contracts in JSON or YAML files (- is standard input), or in the *-contract.json files below folders',
   )
     .option('--transaction-id <id>', 'uploads with the same id add up; any other replaces')
-    .action((app: string, version: string, file: string, options: ConnectionOptions & { transactionId?: string }) => {
-      return uploadContracts(clientFor(options), [app, version], file, options.transactionId);
-    });
+    .action(
+      (app: string, version: string, files: string[], options: ConnectionOptions & { transactionId?: string }) => {
+        return uploadContracts(clientFor(options), [app, version], files, options.transactionId);
+      },
+    );
 
   for (const parent of [program, contracts]) addDeploymentCommands(parent);
 

@@ -27,7 +27,7 @@ export function readContracts(file: string): object[] {
 }
 
 /** JSON or YAML. Values stay text, so that a commit hash of digits is not taken for a number. */
-function parseFile(file: string): unknown {
+export function parseFile(file: string): unknown {
   let text = '';
   try {
     text = decodeText(readFileSync(file === '-' ? 0 : file), { orWindows1252: file }).replace(/\r\n?/g, '\n');
@@ -37,7 +37,7 @@ function parseFile(file: string): unknown {
   }
 }
 
-function refuseUnknownKeys(object: object, known: string[], place: string): void {
+export function refuseUnknownKeys(object: object, known: string[], place: string): void {
   const unknown = Object.keys(object).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   const hint = hintOn(unknown) || ` There are ${known.join(', ')}.`;

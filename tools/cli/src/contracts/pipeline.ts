@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EXIT, usage } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import { output } from '../output.js';
+import { isOfBuild, readBuiltContracts } from './built-contracts.js';
 import { readContracts } from './contracts-file.js';
 
 export interface Deployment {
@@ -31,10 +32,12 @@ const tell = (given: z.output<typeof warnings> = []): string[] =>
 export async function uploadContracts(
   client: Client,
   [appName, appVersion]: [string, string],
-  file: string,
+  paths: string[],
   transactionId?: string,
 ): Promise<void> {
-  const contracts = readContracts(file);
+  const contracts = paths.flatMap((path) =>
+    isOfBuild(path) ? readBuiltContracts(path, appName) : readContracts(path),
+  );
   const call = { query: { transactionId }, headers: JSON_BODY, body: JSON.stringify({ contracts }) };
   await client.put(`/api/contracts${pathOf(appName, appVersion)}`, call);
   output.result(

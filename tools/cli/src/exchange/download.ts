@@ -1,13 +1,23 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
+import { parse } from 'content-disposition';
 import { EXIT, Failure } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { unreachable, type Values } from '../http/request.js';
 import { hashOf } from './files.js';
-import { Progress } from './progress.js';
+import type { NewProgress } from './progress.js';
 
-/** Leaves the whole payload, checked and synced, in `file`. What that already holds is not fetched again. */
-export function download(client: Client, path: string, headers: Values, file: string): Promise<void> {
+/**
+ * Leaves the whole payload, checked and synced, in `file`, and gives the name that it is offered under.
+ * What the file already holds is not fetched again.
+ */
+export function download(
+  client: Client,
+  path: string,
+  headers: Values,
+  file: string,
+  newProgress?: NewProgress,
+): Promise<string | undefined> {
   return client.retrying(async () => {
     const handle = await open(file, 'a+');
     try {
@@ -18,7 +28,7 @@ export function download(client: Client, path: string, headers: Values, file: st
       const resumed = response.statusCode === 206;
       if (!resumed) await handle.truncate(0);
       const [hash, had] = resumed ? [start.hash, start.size] : [createHash('sha256'), 0];
-      const progress = new Progress(had + Number(response.headers['content-length']), had);
+      const progress = newProgress?.(had + Number(response.headers['content-length']), had);
       let repeated = resumed ? 1 : 0;
       try {
         for await (const data of response as AsyncIterable<Buffer>) {
@@ -26,12 +36,12 @@ export function download(client: Client, path: string, headers: Values, file: st
           repeated = 0;
           hash.update(chunk);
           await handle.appendFile(chunk);
-          progress.advance(chunk.length);
+          progress?.advance(chunk.length);
         }
       } catch (error) {
         throw error === response.errored ? unreachable(url, error) : error;
       } finally {
-        progress.end();
+        progress?.end();
       }
       if (!String(response.headers['repr-digest']).includes(`sha-256=:${hash.digest('base64')}:`)) {
         await handle.truncate(0);
@@ -42,6 +52,7 @@ export function download(client: Client, path: string, headers: Values, file: st
         );
       }
       await handle.sync();
+      return parse(response.headers['content-disposition'] ?? '').parameters.filename;
     } finally {
       await handle.close();
     }

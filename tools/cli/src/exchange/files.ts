@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import type { FileHandle } from 'node:fs/promises';
+import { open, type FileHandle } from 'node:fs/promises';
 import { extname } from 'node:path';
 
 const CHUNK_BYTES = 1 << 18;
@@ -22,7 +22,8 @@ export function extensionOf(mediaType: string): string {
 }
 
 /** From the start of the file, however often it has been read before. */
-export async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+export async function* chunksOf(file: FileHandle | Uint8Array): AsyncGenerator<Uint8Array> {
+  if (file instanceof Uint8Array) return yield* [file];
   for (let position = 0; ;) {
     const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(CHUNK_BYTES), position });
     if (bytesRead === 0) return;
@@ -31,7 +32,7 @@ export async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
   }
 }
 
-export async function hashOf(file: FileHandle): Promise<{ hash: Hash; size: number }> {
+export async function hashOf(file: FileHandle | Uint8Array): Promise<{ hash: Hash; size: number }> {
   const hash = createHash('sha256');
   let size = 0;
   for await (const chunk of chunksOf(file)) {
@@ -39,4 +40,11 @@ export async function hashOf(file: FileHandle): Promise<{ hash: Hash; size: numb
     size += chunk.length;
   }
   return { hash, size };
+}
+
+/** Makes the names in a folder durable. Windows has no call for that. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const folder = await open(path);
+  await folder.sync().finally(() => folder.close());
 }

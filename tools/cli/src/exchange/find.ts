@@ -3,7 +3,8 @@ import { EXIT, Failure, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
 import type { Values } from '../http/request.js';
 import { output, table } from '../output.js';
-import { printStatus, SENT_API, statusPage, TRACKING_API, type Status } from './statuses.js';
+import { SENT_API, TRACKING_API } from './routes.js';
+import { printStatus, statusPage, type Status } from './statuses.js';
 
 export interface FindOptions extends Partial<
   Record<'bpId' | 'id' | 'status' | 'type' | 'reference' | 'from' | 'to', string>

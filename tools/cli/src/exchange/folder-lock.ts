@@ -8,7 +8,11 @@ export async function lockFolder(folder: string): Promise<void> {
   const file = openSync(join(folder, 'lock'), 'a');
   const locked = await import('fs-native-extensions')
     .then(({ tryLock }) => tryLock(file))
-    .catch(() => output.notice(`${folder} cannot be locked. Make sure that only one process receives there.`));
+    .catch(() => output.notice(`${folder} cannot be locked. Make sure that only one process sends or receives there.`));
   if (locked === false)
-    throw new Failure(EXIT.local, 'FOLDER_IN_USE', `Another process receives into the folder of ${folder}.`);
+    throw new Failure(
+      EXIT.local,
+      'FOLDER_IN_USE',
+      `Another process receives into, or sends from, the folder of ${folder}.`,
+    );
 }

@@ -1,15 +1,19 @@
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { usage } from '../failure.js';
 import { output } from '../output.js';
+import { freePath, harmlessName } from './file-names.js';
+import { syncFolder } from './files.js';
 import { lockFolder } from './folder-lock.js';
 
 const REMEMBERED_MS = 90 * 86_400_000;
 
 const delivery = z.object({
   name: z.string(),
+  /** The sender's name for it, if that is wanted. */
+  keptName: z.string().optional(),
   message: z.looseObject({ messageId: z.string(), messageType: z.string() }),
 });
 type Delivery = z.output<typeof delivery>;
@@ -64,9 +68,9 @@ export class Inbox {
     if (file) await this.deliver(file);
   }
 
-  private async deliver({ name, message }: Delivery): Promise<void> {
+  private async deliver({ name, keptName, message }: Delivery): Promise<void> {
     if (this.remembers) await writeFile(join(this.state, 'delivered', name), '');
-    const file = join(this.folder, name);
+    const file = keptName ? freePath(this.folder, harmlessName(keptName), message.messageId) : join(this.folder, name);
     await rename(this.partOf(name), file);
     output.result({ file, ...message }, `${file}  ${message.messageType}`);
     await syncFolder(this.folder);
@@ -91,9 +95,4 @@ export class Inbox {
       if (Date.now() - (await stat(path)).mtimeMs > REMEMBERED_MS) await rm(path);
     }
   }
-}
-
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path);
-  await folder.sync().finally(() => folder.close());
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { usage } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import { output, table } from '../output.js';
-import { TRACKING_API } from './statuses.js';
+import { TRACKING_API } from './routes.js';
 
 export interface PartnerOptions {
   suspend?: boolean;

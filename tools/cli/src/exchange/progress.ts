@@ -23,3 +23,7 @@ export class Progress {
     if (this.drawnAt > 0) process.stderr.write('\r\x1b[K');
   }
 }
+
+/** Who wants to see a transfer's progress gives one of these. */
+export type NewProgress = (total: number, done?: number) => Progress;
+export const newProgress: NewProgress = (total, done) => new Progress(total, done);

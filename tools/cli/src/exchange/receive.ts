@@ -8,9 +8,8 @@ import { output } from '../output.js';
 import { download } from './download.js';
 import { extensionOf } from './files.js';
 import { Inbox } from './inbox.js';
-
-export const PARTNER_API = '/api/partner/v4/messages';
-export const INTERNAL_API = '/api/internal/v3/messages';
+import { newProgress } from './progress.js';
+import { INTERNAL_API, PARTNER_API } from './routes.js';
 
 const SHORTEST_ROUND_MS = 1000;
 /** The message is gone or blocked for good, or will be announced again once it is not. */
@@ -20,6 +19,7 @@ export interface ReceiveOptions {
   into: string;
   follow?: boolean;
   acknowledge?: boolean;
+  keepNames?: boolean;
   inbound?: boolean;
   bpId?: string;
   topic?: string;
@@ -65,7 +65,7 @@ export async function receive(client: Client, options: ReceiveOptions): Promise<
       );
     });
     for (const message of messages) {
-      const delivered = await take(client, source, inbox, message);
+      const delivered = await take(client, source, inbox, message, options.keepNames);
       if (delivered && options.acknowledge) await acknowledge(client, source, message.messageId);
     }
     if (messages.length > 0) continue;
@@ -96,18 +96,20 @@ async function take(
   { api, headers }: Source,
   inbox: Inbox,
   message: z.output<typeof listed>,
+  keepsNames = false,
 ): Promise<boolean> {
   const { messageId, contentType, position = messageId } = message;
   const name = `${messageId}${extensionOf(contentType)}`;
   let wanted = !inbox.had(name);
+  let offered: string | undefined;
   try {
-    if (wanted) await download(client, `${api}/${messageId}`, headers, inbox.partOf(name));
+    if (wanted) offered = await download(client, `${api}/${messageId}`, headers, inbox.partOf(name), newProgress);
   } catch (error) {
     if (!(error instanceof Failure) || !PASSED_OVER.has(error.code)) throw error;
     output.notice(`${messageId} is passed over: ${error.message}`);
     await rm(inbox.partOf(name), { force: true });
     wanted = false;
   }
-  await inbox.advance(position, wanted ? { name, message } : undefined);
+  await inbox.advance(position, wanted ? { name, keptName: keepsNames ? offered : undefined, message } : undefined);
   return wanted || inbox.had(name);
 }

@@ -4,9 +4,7 @@ import { EXIT, Failure } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import type { Values } from '../http/request.js';
 import { output, table } from '../output.js';
-
-export const TRACKING_API = '/api/internal/v3';
-export const SENT_API = '/api/partner/v4/sent';
+import { TRACKING_API } from './routes.js';
 
 const LONGEST_PAUSE_MS = 10_000;
 const FINAL = new Set(['ACKNOWLEDGED', 'REJECTED', 'BLOCKED', 'WITHDRAWN', 'EXPIRED']);

@@ -1,39 +1,32 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { z } from 'zod';
 import { EXIT, Failure, usage } from '../failure.js';
-import { output } from '../output.js';
+import type { TlsFiles } from './certificates.js';
 import type { Credentials } from './credentials.js';
-import { readJson, refusalOf, request, urlOf, type Request, type Values } from './request.js';
+import { parseJson, readText, refusalOf, request, urlOf, type Request, type Values } from './request.js';
+import { Transport } from './transport.js';
 
 const LONGEST_PAUSE_MS = 15_000;
 
-export interface ConnectionOptions {
+export interface ConnectionOptions extends TlsFiles {
   url: string;
   retries: number;
-}
-
-export function withConnection(command: Command, variable: string, localUrl: string, help: string): Command {
-  return command
-    .addOption(new Option('--url <url>', "the service's address").env(variable).default(localUrl))
-    .option('--retries <count>', 'how often to try again while the service is unavailable', wholeNumber, 8)
-    .addHelpText('after', help);
-}
-
-export function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
 }
 
 type Call = Request & { query?: Values; /** Statuses, apart from 2xx, that are answers. */ also?: number[] };
 
 /** Every request that the command makes can be repeated without harm, so all of them are retried. */
 export class Client {
+  private readonly transport: Transport;
+
   constructor(
     private readonly options: ConnectionOptions,
     private readonly credentials: Credentials,
-  ) {}
+    private readonly onRetry?: (notice: string) => void,
+  ) {
+    this.transport = new Transport(options);
+  }
 
   async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
     for (let failures = 0; ; failures++) {
@@ -45,7 +38,7 @@ export class Client {
         if (error.exitCode !== EXIT.unavailable || failures >= this.options.retries) throw error;
         const backOff = 250 * 2 ** failures * (1 + Math.random());
         const pause = Math.min(Math.max(backOff, (error.http?.retryAfterSeconds ?? 0) * 1000), LONGEST_PAUSE_MS);
-        output.notice(`${error.message}; trying again in ${(pause / 1000).toFixed(1)} s`);
+        this.onRetry?.(`${error.message}; trying again in ${(pause / 1000).toFixed(1)} s`);
         await sleep(pause);
       }
     }
@@ -54,9 +47,9 @@ export class Client {
   /** One attempt. */
   async open(path: string, { query, also = [], ...call }: Call): Promise<{ url: URL; response: IncomingMessage }> {
     const url = urlOf(this.options.url, path, query);
-    const response = await request(url, {
+    const response = await request(this.transport, url, {
       ...call,
-      headers: { ...call.headers, authorization: await this.credentials.header() },
+      headers: { ...call.headers, authorization: await this.credentials.header(this.transport) },
     });
     const status = response.statusCode ?? 0;
     if (status >= 300 && !also.includes(status)) throw await refusalOf(url, response);
@@ -85,7 +78,7 @@ export class Client {
   get<Body>(path: string, call: Call, schema: z.ZodType<Body>): Promise<Body> {
     return this.retrying(async () => {
       const { url, response } = await this.open(path, call);
-      const body = await readJson(url, response, schema);
+      const body = parseJson(await readText(url, response), schema);
       if (body === undefined) throw notWaypost(url);
       return body;
     });

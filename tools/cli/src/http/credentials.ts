@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
-import { readJson, refusalOf, request, urlOf } from './request.js';
+import { parseJson, readText, reasonInPage, refusalOf, request, urlOf } from './request.js';
+import type { Transport } from './transport.js';
 
 export interface Credentials {
   /** The value of the `authorization` header. */
-  header(): Promise<string>;
+  header(transport: Transport): Promise<string>;
   /** Drops a token that was refused, and tells whether a new one is worth trying. */
   renew(): boolean;
 }
@@ -36,9 +37,17 @@ export function bearerCredentials(): Credentials {
     WAYPOST_CLIENT_SECRET: secret,
     WAYPOST_SCOPE: scope,
   } = process.env;
-  if (token) return fixed(`Bearer ${token.trim().replace(/^bearer\s+/i, '')}`);
+  if (token) return fixedToken(token);
   if (!url || !id || !secret) throw missing(BEARER_HELP);
-  return new ClientCredentials(urlOf(url, ''), basic(encodeURIComponent(id), encodeURIComponent(secret)), scope);
+  return clientCredentials(url, id, secret, scope);
+}
+
+export function fixedToken(token: string): Credentials {
+  return fixed(`Bearer ${token.trim().replace(/^bearer\s+/i, '')}`);
+}
+
+export function clientCredentials(tokenUrl: string, id: string, secret: string, scope?: string): Credentials {
+  return new ClientCredentials(urlOf(tokenUrl, ''), basic(encodeURIComponent(id), encodeURIComponent(secret)), scope);
 }
 
 /** OAuth's client credentials grant. A token is replaced before it expires. */
@@ -51,8 +60,8 @@ class ClientCredentials implements Credentials {
     private readonly scope?: string,
   ) {}
 
-  async header(): Promise<string> {
-    if (!this.token || Date.now() > this.token.until) this.token = await this.fetchToken();
+  async header(transport: Transport): Promise<string> {
+    if (!this.token || Date.now() > this.token.until) this.token = await this.fetchToken(transport);
     this.token.uses++;
     return this.token.header;
   }
@@ -63,22 +72,22 @@ class ClientCredentials implements Credentials {
     return workedBefore;
   }
 
-  private async fetchToken(): Promise<NonNullable<ClientCredentials['token']>> {
+  private async fetchToken(transport: Transport): Promise<NonNullable<ClientCredentials['token']>> {
     const body = new URLSearchParams({
       grant_type: 'client_credentials',
       ...(this.scope && { scope: this.scope }),
     }).toString();
     const headers = { authorization: this.authorization, 'content-type': 'application/x-www-form-urlencoded' };
-    const response = await request(this.url, { method: 'POST', headers, body });
+    const response = await request(transport, this.url, { method: 'POST', headers, body });
     const status = response.statusCode ?? 0;
     if (status >= 500 || status === 429) throw await refusalOf(this.url, response);
-    const answer = await readJson(this.url, response, tokenAnswer);
-    if (!answer)
-      throw new Failure(
-        EXIT.credentials,
-        'TOKEN_REFUSED',
-        `${this.url.origin} gave no token for WAYPOST_CLIENT_ID (${status}).`,
-      );
+    const text = await readText(this.url, response);
+    const answer = parseJson(text, tokenAnswer);
+    if (!answer) {
+      const reason = text.includes('<title>') ? ` ${reasonInPage(this.url, text)}` : '';
+      const message = `${this.url.origin} gave no token for WAYPOST_CLIENT_ID (${status}).${reason}`;
+      throw new Failure(EXIT.credentials, 'TOKEN_REFUSED', message);
+    }
     return { header: `Bearer ${answer.access_token}`, until: Date.now() + answer.expires_in * 800, uses: 0 };
   }
 }

@@ -1,9 +1,9 @@
-import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
-import { EXIT, Failure, usage } from '../failure.js';
+import { EXIT, exitCodeOf, Failure, usage } from '../failure.js';
+import type { Transport } from './transport.js';
 
 /** Longer than a waiting poll, and than a slow registry. */
 const SILENCE_MS = 130_000;
@@ -19,6 +19,14 @@ export interface Request {
   body?: string | (() => Readable);
 }
 
+const TLS_HINTS: [codes: RegExp, hint: string][] = [
+  [/SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/, ". Name its CA's certificate in WAYPOST_CA_FILE"],
+  [
+    /CERTIFICATE_REQUIRED|UNKNOWN_CA|BAD_CERTIFICATE/,
+    '. It wants a client certificate that it knows, in WAYPOST_CERT_FILE',
+  ],
+];
+
 const problem = z.object({ code: z.string(), detail: z.string() });
 
 export function urlOf(base: string, path: string, query: Values = {}): URL {
@@ -29,7 +37,11 @@ export function urlOf(base: string, path: string, query: Values = {}): URL {
 }
 
 /** Resolves with the head of the answer, whatever its status. */
-export function request(url: URL, { method = 'GET', headers = {}, body }: Request): Promise<IncomingMessage> {
+export function request(
+  transport: Transport,
+  url: URL,
+  { method = 'GET', headers = {}, body }: Request,
+): Promise<IncomingMessage> {
   // With `expect`, Node encodes the head a second time, which only ASCII survives.
   const asksFirst = typeof body === 'function' && Object.values(headers).every((value = '') => /^[ -~]*$/.test(value));
   const given = Object.entries({ ...headers, expect: asksFirst ? '100-continue' : undefined });
@@ -37,7 +49,7 @@ export function request(url: URL, { method = 'GET', headers = {}, body }: Reques
     value === undefined ? [] : [[name, headerValue(name, value)]],
   );
   return new Promise((resolve, reject) => {
-    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { method, timeout: SILENCE_MS });
+    const outgoing = transport.start(url, { method, timeout: SILENCE_MS }, reject);
     for (const [name, value] of encoded) outgoing.setHeader(name, value);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`nothing came for ${SILENCE_MS / 1000} s`)));
     outgoing.on('response', resolve).on('error', (error) => reject(unreachable(url, error)));
@@ -74,16 +86,20 @@ function headerValue(name: string, value: string): string {
 }
 
 export function unreachable(url: URL, error: unknown): Failure {
-  const reason = error instanceof Error ? error.message || String((error as NodeJS.ErrnoException).code) : '';
-  return new Failure(EXIT.unavailable, 'UNREACHABLE', `The connection to ${url.origin} failed: ${reason}`);
+  const { message, code = '' } = error as NodeJS.ErrnoException;
+  const hint = TLS_HINTS.find(([codes]) => codes.test(code))?.[1] ?? '';
+  return new Failure(
+    EXIT.unavailable,
+    'UNREACHABLE',
+    `The connection to ${url.origin} failed: ${message || code}${hint}`,
+  );
 }
 
-export async function readJson<Body>(
-  url: URL,
-  response: IncomingMessage,
-  schema: z.ZodType<Body>,
-): Promise<Body | undefined> {
-  const body = await text(response).catch((error: unknown) => Promise.reject(unreachable(url, error)));
+export function readText(url: URL, response: IncomingMessage): Promise<string> {
+  return text(response).catch((error: unknown) => Promise.reject(unreachable(url, error)));
+}
+
+export function parseJson<Body>(body: string, schema: z.ZodType<Body>): Body | undefined {
   try {
     return schema.parse(JSON.parse(body));
   } catch {
@@ -91,15 +107,17 @@ export async function readJson<Body>(
   }
 }
 
+/** A gateway gives its reason in the title of a page, as nginx does for a missing client certificate. */
+export function reasonInPage(url: URL, body: string): string {
+  const title = /<title>([^<]{1,200})</i.exec(body)?.[1];
+  return title ? `${url.origin} says: ${title.trim()}.` : `${url.origin} gave no reason.`;
+}
+
 export async function refusalOf(url: URL, response: IncomingMessage): Promise<Failure> {
   const { statusCode: status = 0, headers } = response;
-  const { code, detail } = (await readJson(url, response, problem)) ?? {
-    code: `HTTP_${status}`,
-    detail: `${url.origin} gave no reason.`,
-  };
-  const passing = status >= 500 || status === 408 || status === 429;
-  const exitCode = passing ? EXIT.unavailable : status === 401 || status === 403 ? EXIT.credentials : EXIT.refused;
+  const body = await readText(url, response);
+  const { code, detail } = parseJson(body, problem) ?? { code: `HTTP_${status}`, detail: reasonInPage(url, body) };
   const retryAfterSeconds = Number(headers['retry-after']) || undefined;
   const hint = code === 'NOT_FOUND' ? '. Check --url.' : '';
-  return new Failure(exitCode, code, `${detail} (${status} ${code})${hint}`, { status, retryAfterSeconds });
+  return new Failure(exitCodeOf(status), code, `${detail} (${status} ${code})${hint}`, { status, retryAfterSeconds });
 }

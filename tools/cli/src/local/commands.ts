@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
-import { wholeNumber } from '../http/client.js';
+import { wholeNumber } from '../http/connection.js';
 
 const dataDir = (): Option =>
   new Option('--data-dir <folder>', "where the local stack's data is kept").env('WAYPOST_DATA_DIR').default('.waypost');

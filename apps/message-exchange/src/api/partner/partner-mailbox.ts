@@ -19,8 +19,8 @@ export class PartnerMailbox {
 
   async sendList(input: PartnerInput<'poll'>, response: ServerResponse, format: ListFormat): Promise<void> {
     const { 'bp-id': bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference } = input;
-    const size = this.polls.size(input.size);
-    const poll = { bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference, size };
+    const [size, { details }] = [this.polls.size(input.size), input];
+    const poll = { bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference, size, details };
     await this.lists.send(await this.outbound.poll(poll, this.waitOf(input, response)), bpId, response, format);
   }
 

@@ -14,6 +14,9 @@ export const messageList = z.object({
       contentType: z.string(),
       partnerExternalReference: z.string().optional(),
       metadata: z.record(z.string(), z.string()).optional(),
+      size: z.int().min(0).optional().describe('With `details=true`: the bytes in the payload.'),
+      storedAt: z.iso.datetime().optional().describe('With `details=true`.'),
+      expiresAt: z.iso.datetime().optional().describe('With `details=true`: it can be downloaded at least until then.'),
     }),
   ),
 });
@@ -36,7 +39,11 @@ export const JSON_LIST: ListFormat = {
       contentType: bareMediaType(message.contentType),
       partnerExternalReference: message.partnerExternalReference ?? undefined,
       metadata: message.metadata === null ? undefined : (JSON.parse(message.metadata) as Record<string, string>),
+      size: message.size,
+      storedAt: message.sentAt?.toISOString(),
+      expiresAt: message.expiresAt?.toISOString(),
       topicName: undefined,
+      sentAt: undefined,
     } satisfies Item),
 };
 

@@ -14,13 +14,17 @@ const pollQuery = {
 };
 const pollHeaders = { ...fields.bpIdHeader, ...fields.preferHeader };
 const cursorPath = { lastMessageId: fields.messageId.describe('The last message that was dealt with.') };
+const details = z
+  .stringbool({ error: 'must be true or false' })
+  .optional()
+  .describe('Adds `size`, `storedAt` and `expiresAt` to each message.');
 
 export const v4 = {
   upload: new RequestShape({
     path: fields.messagePath,
     headers: { ...fields.uploadHeaders, ...fields.referenceHeader },
   }),
-  poll: new RequestShape({ query: { ...pollQuery, ...referenceFilter }, headers: pollHeaders }),
+  poll: new RequestShape({ query: { ...pollQuery, ...referenceFilter, details }, headers: pollHeaders }),
   download: new RequestShape({
     path: fields.messagePath,
     headers: { ...fields.bpIdHeader, ...fields.downloadHeaders },

@@ -1,5 +1,5 @@
 import { applyDecorators } from '@nestjs/common';
-import { ApiResponse } from '@nestjs/swagger';
+import { ApiHeader, ApiResponse } from '@nestjs/swagger';
 import { ApiProblemCodes } from '@waypost/openapi';
 import type { Code } from '../../problems.js';
 
@@ -10,6 +10,12 @@ export const ApiProblems: (...codes: Code[]) => MethodDecorator = ApiProblemCode
 export function ApiUpload(...codes: Code[]): MethodDecorator {
   const description = 'The message is durably stored, now or by an earlier request with the same payload.';
   return applyDecorators(
+    ApiHeader({
+      name: 'content-disposition',
+      required: false,
+      description: 'The name that downloads offer, as in `attachment; filename="invoice.pdf"`.',
+      schema: { type: 'string' },
+    }),
     ApiResponse({ status: 201, description }),
     ApiProblems(
       ...codes,
@@ -37,7 +43,7 @@ export const NEXT: Code[] = ['NO_NEXT_MESSAGE', 'UNKNOWN_CURSOR', 'TOO_MANY_DOWN
 
 export function ApiDownload(codes: Code[], ownHeaders: string[] = []): MethodDecorator {
   const headers = Object.fromEntries(
-    [...ownHeaders, 'etag', 'repr-digest'].map((name) => [name, { schema: { type: 'string' } }]),
+    [...ownHeaders, 'content-disposition', 'etag', 'repr-digest'].map((name) => [name, { schema: { type: 'string' } }]),
   );
   return applyDecorators(
     ApiResponse({ status: 200, description: 'The payload, as it was sent.', headers }),

@@ -13,6 +13,7 @@ import type { ByteRange } from '../../payloads/payload-store.js';
 import { PayloadsService } from '../../payloads/payloads.service.js';
 import type { Settings } from '../../settings.js';
 import { Deliveries } from '../../tracking/deliveries.js';
+import { dispositionOf } from './file-names.js';
 import { accepts } from './media-types.js';
 import { problem } from '../../problems.js';
 
@@ -29,7 +30,6 @@ interface DownloadInput {
 const NO_RENDER_NO_CACHE = {
   'x-content-type-options': 'nosniff',
   'content-security-policy': "default-src 'none'; sandbox",
-  'content-disposition': 'attachment',
   'cache-control': 'no-store',
 };
 
@@ -72,6 +72,7 @@ export class Downloads {
         ...own,
         ...NO_RENDER_NO_CACHE,
         ...(part && { 'content-range': `bytes ${part.start}-${part.end}/${message.size}` }),
+        'content-disposition': dispositionOf(message),
         'content-type': toHeaderValue(message.contentType),
         'content-length': range.end + 1 - range.start,
         'accept-ranges': 'bytes',

@@ -4,6 +4,7 @@ import type { Request } from 'express';
 import { z } from 'zod';
 import type { NewMessage } from '../../messages/store/message.entities.js';
 import { contentDigest } from './content-digest.js';
+import { fileNameOf } from './file-names.js';
 import { acceptedContentType } from './media-types.js';
 
 // The parameters and headers that the three APIs have in common.
@@ -38,6 +39,7 @@ export function messageOf(input: UploadInput, request: Request, mediaTypes: stri
     contentType: acceptedContentType(input['content-type'], mediaTypes),
     partnerTopic: input['partner-topic'],
     partnerExternalReference: input['partner-external-reference'],
+    fileName: fileNameOf(request),
     traceparent: traceparentOf(request),
   };
 }

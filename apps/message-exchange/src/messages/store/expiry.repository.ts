@@ -15,7 +15,7 @@ export const BATCH = 500;
 
 const EVENT_WAITS = { outbound: OUTBOUND_EVENT_WAITS, inbound: INBOUND_EVENT_WAITS };
 /** The status document outlives the payload, and needs the rest of the description. */
-const EMPTIED = { outbound: { metadata: null, eventOrder: null }, inbound: {} };
+const EMPTIED = { outbound: { metadata: null, eventOrder: null, avroEventOrder: null }, inbound: {} };
 const FORGOTTEN = { outbound: cleared(OUTBOUND_DESCRIPTION), inbound: { ...cleared(DESCRIPTION), threat: null } };
 
 function report(
@@ -55,7 +55,13 @@ export class ExpiryRepository {
     return this.database.transaction(async (manager) => {
       const result = await manager
         .createQueryBuilder()
-        .update(TABLES[direction].entity, { swept: true, bytes: null, traceparent: null, ...EMPTIED[direction] })
+        .update(TABLES[direction].entity, {
+          swept: true,
+          bytes: null,
+          fileName: null,
+          traceparent: null,
+          ...EMPTIED[direction],
+        })
         .where(expiredFor(0, direction, `NOT swept AND NOT ${EVENT_WAITS[direction]}`))
         .returning(direction === 'inbound' ? 'payload_key, feed_positions' : 'payload_key')
         .execute();

@@ -9,6 +9,7 @@ import { select, text } from './columns.js';
 import { CLAIM_PAYLOADS, INSERT_BATCHES, insertBatch, insertParts, type Insert } from './insert-batch.js';
 import {
   DESCRIPTION,
+  FILE,
   ID,
   PAYLOAD,
   PROGRESS,
@@ -46,7 +47,7 @@ const INSERT = indexedStatement<{ n: number }>(`
   SELECT n FROM input WHERE "messageId" IN (SELECT message_id FROM inserted)`);
 
 const FIND = indexedStatement<InboundMessage>(`
-  SELECT ${select({ ...ID, ...PAYLOAD, ...PROGRESS, bpId: text, contentType: text, scanStatus })}, ${INBOUND_AVAILABLE} AS available
+  SELECT ${select({ ...ID, ...FILE, ...PAYLOAD, ...PROGRESS, bpId: text, contentType: text, scanStatus })}, ${INBOUND_AVAILABLE} AS available
   FROM inbound_message m WHERE message_id = $1`);
 
 @Injectable()

@@ -1,6 +1,6 @@
 import type { Payload } from '../../payloads/payload.js';
 import { list, text, type Column } from './columns.js';
-import { ID, TRACE, type NewMessage } from './message.entities.js';
+import { FILE, ID, TRACE, type NewMessage } from './message.entities.js';
 
 export const INSERT_BATCHES = { maxItems: 128, concurrency: 2 };
 
@@ -17,7 +17,7 @@ export interface Insert<Message> {
 export function insertParts(
   description: Record<string, Column<unknown>>,
 ): Record<'input' | 'columns' | 'values', string> {
-  const given = { ...ID, ...TRACE, ...description };
+  const given = { ...ID, ...FILE, ...TRACE, ...description };
   return {
     input: `
       given AS (

@@ -23,6 +23,8 @@ export const OUTBOUND_DESCRIPTION = {
 };
 
 export const ID = { messageId: primary(uuid) };
+/** Only downloads show it, and it goes with the payload. */
+export const FILE = { fileName: optional(text) };
 export const TRACE = { traceparent: optional(text) };
 
 /** TypeORM's entities leave these out of what they load, so that no query fetches payloads by accident. */
@@ -65,6 +67,7 @@ export const PROGRESS = { ...FATE, downloadStarted: flag };
 
 const STORED = {
   ...ID,
+  ...FILE,
   ...TRACE,
   ...PAYLOAD,
   ...PROGRESS,
@@ -81,8 +84,9 @@ export const OutboundEntity = entity('outbound_message', {
   position: counter,
   sentAt: time,
   expiresAt: time,
-  /** Set while its event waits for the broker. */
+  /** Set while its event, in JSON or in Avro, waits for the broker. */
   eventOrder: optional(counter),
+  avroEventOrder: optional(counter),
   eventId: optional(uuid),
 });
 
@@ -109,12 +113,14 @@ export const FeedEntryEntity = entity('feed_entry', { ...ANNOUNCEMENT, messageId
 
 export const MESSAGE_ENTITIES = [OutboundEntity, InboundEntity, FeedEntryEntity];
 
-export type NewMessage = ValuesFor<typeof ID & typeof TRACE & typeof DESCRIPTION> & { bpId: string };
+export type NewMessage = ValuesFor<typeof ID & typeof FILE & typeof TRACE & typeof DESCRIPTION> & { bpId: string };
 export type NewOutboundMessage = NewMessage & ValuesFor<typeof OUTBOUND_DESCRIPTION>;
-export type ListedMessage = RowOf<typeof ID & typeof OUTBOUND_DESCRIPTION>;
+/** What a poll lists only when it is asked to. */
+export const DETAILS = { size: amount, sentAt: time, expiresAt: time };
+export type ListedMessage = RowOf<typeof ID & typeof OUTBOUND_DESCRIPTION> & Partial<RowOf<typeof DETAILS>>;
 
 /** What is known of an id that is taken, even after its message has expired. */
 export type StoredMessage = Payload &
-  RowOf<typeof PROGRESS> & { messageId: string; bpId: string; contentType: string; available: boolean };
+  RowOf<typeof PROGRESS & typeof FILE> & { messageId: string; bpId: string; contentType: string; available: boolean };
 export type OutboundMessage = StoredMessage & ListedMessage;
 export type InboundMessage = StoredMessage & { scanStatus: ScanStatus };

@@ -8,6 +8,7 @@ import { Batcher } from './batcher.js';
 import { select } from './columns.js';
 import { CLAIM_PAYLOADS, INSERT_BATCHES, insertBatch, insertParts, type Insert } from './insert-batch.js';
 import {
+  FILE,
   ID,
   OUTBOUND_DESCRIPTION,
   PAYLOAD,
@@ -50,7 +51,7 @@ const INSERT = indexedStatement<{ n: number }>(`
   SELECT n FROM stored`);
 
 const FIND = indexedStatement<OutboundMessage>(`
-  SELECT ${select({ ...ID, ...OUTBOUND_DESCRIPTION, ...PAYLOAD, ...PROGRESS })}, $1::text AS "bpId", ${OUTBOUND_AVAILABLE} AS available
+  SELECT ${select({ ...ID, ...FILE, ...OUTBOUND_DESCRIPTION, ...PAYLOAD, ...PROGRESS })}, $1::text AS "bpId", ${OUTBOUND_AVAILABLE} AS available
   FROM outbound_message m WHERE mailbox_id = (SELECT id FROM mailbox WHERE bp_id = $1) AND message_id = $2`);
 
 /** Which of these mailboxes another transaction holds. */

@@ -4,9 +4,11 @@ import { Relay, type RelayedEvent } from './relay.entity.js';
 
 /** Rows that were committed with their messages, and whose events wait for the broker. */
 export abstract class Outbox<Row> {
+  /** With `startsAtEndOf`, events begin with what that feed gets after their topic is set, not with its history. */
   constructor(
     readonly event: RelayedEvent,
     protected readonly database: Database,
+    private readonly startsAtEndOf?: 'feed' | 'status_feed',
   ) {}
 
   /** The oldest, in order. */
@@ -17,8 +19,12 @@ export abstract class Outbox<Row> {
 
   /** Writes only a change, so that a replica can start, and serve reads, while commits hang. */
   async setConfigured(configured: boolean): Promise<void> {
-    const { event } = this;
-    await this.database.write((manager) => manager.update(Relay, { event, configured: !configured }, { configured }));
+    const { event, startsAtEndOf } = this;
+    const values = {
+      configured,
+      ...(startsAtEndOf && { position: () => `(SELECT last_position FROM ${startsAtEndOf})` }),
+    };
+    await this.database.write((manager) => manager.update(Relay, { event, configured: !configured }, values));
   }
 
   isConfigured(): Promise<boolean> {

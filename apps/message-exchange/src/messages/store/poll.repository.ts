@@ -5,7 +5,7 @@ import type { Settings } from '../../settings.js';
 import { OUTBOUND_AVAILABLE } from './availability.js';
 import { Batcher } from './batcher.js';
 import { nameOf, select } from './columns.js';
-import { ID, OUTBOUND_DESCRIPTION, type ListedMessage } from './message.entities.js';
+import { DETAILS, ID, OUTBOUND_DESCRIPTION, type ListedMessage } from './message.entities.js';
 
 /** Each has an index, and so has each combination, on a hash of its values in this order. */
 const FILTERS = ['topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'] satisfies (keyof ListedMessage)[];
@@ -15,6 +15,7 @@ export interface Poll extends Partial<Record<Filter, string>> {
   bpId: string;
   lastMessageId?: string;
   size: number;
+  details?: boolean;
   /** Without it, an unknown cursor stands for the beginning. */
   cursorMustExist?: boolean;
 }
@@ -72,12 +73,13 @@ export class PollRepository {
 
   private forFilters(poll: Poll): { sql: Statement<Row>; batcher: Batcher<Poll, Page> } {
     const filters = FILTERS.filter((filter) => poll[filter] !== undefined);
-    let entry = this.byFilters.get(filters.join());
+    const kind = `${filters.join()} ${poll.details ? 'with details' : ''}`;
+    let entry = this.byFilters.get(kind);
     if (!entry) {
-      const sql = listStatement(filters);
+      const sql = listStatement(filters, poll.details);
       const limits = { maxItems: 256, concurrency: 2, maxWaitMs: this.settings.datasource.timeout };
       entry = { sql, batcher: new Batcher((polls) => this.listAll(sql, polls, SHARED_PAGE), limits) };
-      this.byFilters.set(filters.join(), entry);
+      this.byFilters.set(kind, entry);
     }
     return entry;
   }
@@ -94,9 +96,9 @@ export class PollRepository {
 }
 
 /** Gives no row for a poll that finds nothing, and one empty row for a poll whose cursor must exist and does not. */
-function listStatement(filters: Filter[]): Statement<Row> {
+function listStatement(filters: Filter[], details = false): Statement<Row> {
   return indexedStatement(`
-    SELECT (poll.ordinality - 1)::int AS n, ${select({ ...ID, ...OUTBOUND_DESCRIPTION })},
+    SELECT (poll.ordinality - 1)::int AS n, ${select({ ...ID, ...OUTBOUND_DESCRIPTION, ...(details && DETAILS) })},
       m.rank = $2::int OR m.metadata_so_far > $3::int AS "fillsPage"
     FROM ROWS FROM (json_to_recordset($1) AS (
       "bpId" text, "lastMessageId" uuid, size int, "cursorMustExist" boolean ${filters.map((name) => `, "${name}" text`).join('')}

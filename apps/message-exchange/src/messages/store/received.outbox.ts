@@ -1,15 +1,9 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { Database, indexedStatement } from '@waypost/database';
-import { SETTINGS } from '@waypost/service';
+import { indexedStatement, type Database } from '@waypost/database';
 import type { Backlog } from '../../backlog-metrics.js';
-import type { Settings } from '../../settings.js';
 import { milliseconds } from './availability.js';
 import { backlogOf } from './backlog.js';
 import { feedEntriesWhere, type FeedEntry } from './feed.repository.js';
 import { Outbox } from './outbox.js';
-
-const UNRELAYED = `position > (SELECT position FROM relay WHERE event = 'received')`;
-const TAKE = feedEntriesWhere(UNRELAYED);
 
 /**
  * An event that comes late must not name a message that has just vanished, so such a message gets more time (`$3`).
@@ -23,33 +17,31 @@ const ACKNOWLEDGE = indexedStatement(`
       ORDER BY bp_id, message_id FOR UPDATE))
   )
   UPDATE relay SET position = greatest(position, $1)
-  WHERE event = 'received' AND EXISTS (SELECT FROM feed_entry WHERE position = $1 AND event_id = $4)`);
+  WHERE event = $5 AND EXISTS (SELECT FROM feed_entry WHERE position = $1 AND event_id = $4)`);
 
 /** The inbound feed, read from the relay's stored position. */
-@Injectable()
 export class ReceivedOutbox extends Outbox<FeedEntry> {
+  private readonly unrelayed: string;
+
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    event: 'received' | 'received_avro',
     database: Database,
+    private readonly retentionMs: number,
   ) {
-    super('received', database);
+    super(event, database, event === 'received_avro' ? 'feed' : undefined);
+    this.unrelayed = `position > (SELECT position FROM relay WHERE event = '${event}')`;
   }
 
   take(limit: number): Promise<FeedEntry[]> {
-    return this.database.run(TAKE, [limit]);
+    return this.database.run(feedEntriesWhere(this.unrelayed), [limit]);
   }
 
   acknowledge(entries: FeedEntry[]): Promise<unknown> {
     const [last, ids] = [entries.at(-1), entries.map(({ messageId }) => messageId)];
-    return this.database.run(ACKNOWLEDGE, [
-      last?.position,
-      ids,
-      this.settings.messageexchange.retention / 2,
-      last?.eventId,
-    ]);
+    return this.database.run(ACKNOWLEDGE, [last?.position, ids, this.retentionMs / 2, last?.eventId, this.event]);
   }
 
   async backlog(): Promise<Backlog | undefined> {
-    return (await this.database.run(backlogOf(`feed_entry WHERE ${UNRELAYED}`, 'announced_at')))[0];
+    return (await this.database.run(backlogOf(`feed_entry WHERE ${this.unrelayed}`, 'announced_at')))[0];
   }
 }

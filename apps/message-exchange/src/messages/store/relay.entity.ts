@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-export type RelayedEvent = 'received' | 'sent' | 'status';
+export type RelayedEvent = 'received' | 'sent' | 'status' | 'received_avro' | 'sent_avro';
 
 @Entity('relay')
 export class Relay {

@@ -13,7 +13,7 @@ const UNTOUCHED = `${isWaiting()} AND NOT download_started`;
 function removal(direction: Direction, action: 'WITHDRAWN' | 'ERASED', condition: string): Statement<Moved> {
   const { name, ofPartner, available } = TABLES[direction];
   const set = `
-    swept = true, payload = NULL, traceparent = NULL, expires_at = least(expires_at, now()),
+    swept = true, payload = NULL, file_name = NULL, traceparent = NULL, expires_at = least(expires_at, now()),
     status = CASE WHEN ${UNTOUCHED} AND ${available} THEN 'WITHDRAWN' WHEN ${isWaiting()} THEN 'EXPIRED' ELSE status END,
     ${action === 'ERASED' ? 'erased_at = now(), reason = NULL,' : ''}
     ${direction === 'inbound' ? 'scan_due_at = NULL, scan_claim = NULL' : 'metadata = NULL'}`;

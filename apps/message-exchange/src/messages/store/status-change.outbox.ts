@@ -5,7 +5,6 @@ import { backlogOf } from './backlog.js';
 import { select } from './columns.js';
 import type { Direction } from './directions.js';
 import { Outbox } from './outbox.js';
-import { Relay } from './relay.entity.js';
 import { CHANGE, type StatusChange } from './tracking.entities.js';
 
 export interface ChangeQuery {
@@ -31,7 +30,7 @@ const ACKNOWLEDGE = indexedStatement(`
 @Injectable()
 export class StatusChangeOutbox extends Outbox<StatusChange> {
   constructor(database: Database) {
-    super('status', database);
+    super('status', database, 'status_feed');
   }
 
   list({ direction, bpId, size }: ChangeQuery, after: string): Promise<StatusChange[]> {
@@ -49,13 +48,5 @@ export class StatusChangeOutbox extends Outbox<StatusChange> {
 
   async backlog(): Promise<Backlog | undefined> {
     return (await this.database.run(backlogOf(`status_change WHERE ${UNRELAYED}`, 'at')))[0];
-  }
-
-  /** Events begin with the changes that come after their topic is set, not with months of history. */
-  override async setConfigured(configured: boolean): Promise<void> {
-    const fromHere = { configured, position: () => '(SELECT last_position FROM status_feed)' };
-    await this.database.write((manager) =>
-      manager.update(Relay, { event: this.event, configured: !configured }, fromHere),
-    );
   }
 }

@@ -1,0 +1,42 @@
+import { JAVA_CLASS } from './conversions.js';
+import { isNamed, type Branch, type Field, type NamedSchema, type Schema } from './schema.js';
+
+type Json = string | Json[] | Record<string, unknown>;
+
+/** A schema as an .avsc file holds it, with all that decoding depends on. Doc comments and other properties are lost. */
+export function toSchemaJson(schema: Schema, declared = new Set<NamedSchema>()): Json {
+  if (schema.type === 'union') return schema.branches.map((branch) => toSchemaJson(branch, declared));
+  if (isNamed(schema) && declared.has(schema)) return schema.fullName;
+  const properties = { ...structureOf(schema, declared), ...annotationOf(schema) };
+  return Object.keys(properties).length === 0 ? schema.type : { type: schema.type, ...properties };
+}
+
+function structureOf(schema: Branch, declared: Set<NamedSchema>): object {
+  if (schema.type === 'array') return { items: toSchemaJson(schema.items, declared) };
+  if (schema.type === 'map') return { values: toSchemaJson(schema.values, declared) };
+  if (!isNamed(schema)) return {};
+  declared.add(schema);
+  const namespace = schema.fullName.slice(0, -schema.simpleName.length - 1);
+  const names = { name: schema.simpleName, namespace, ...aliasesOf(schema) };
+  if (schema.type === 'fixed') return { ...names, size: schema.size };
+  if (schema.type === 'record') return { ...names, fields: schema.fields.map((field) => fieldJson(field, declared)) };
+  return { ...names, symbols: schema.symbols, ...(schema.defaultSymbol && { default: schema.defaultSymbol }) };
+}
+
+function fieldJson(field: Field, declared: Set<NamedSchema>): object {
+  const { name, schema, hasDefault, defaultText } = field;
+  const fallback = hasDefault && defaultText !== undefined && { default: JSON.parse(defaultText) as unknown };
+  return { name, type: toSchemaJson(schema, declared), ...fallback, ...aliasesOf(field) };
+}
+
+function aliasesOf({ aliases }: Field | NamedSchema): object {
+  return aliases.length > 0 ? { aliases } : {};
+}
+
+function annotationOf({ type, logicalType }: Branch): object {
+  if (logicalType === undefined) return {};
+  if (logicalType.startsWith(JAVA_CLASS))
+    return { [type === 'map' ? 'java-key-class' : 'java-class']: logicalType.slice(JAVA_CLASS.length) };
+  const [, precision, scale] = /^decimal\((\d+),(\d+)\)$/.exec(logicalType) ?? [];
+  return precision ? { logicalType: 'decimal', precision: Number(precision), scale: Number(scale) } : { logicalType };
+}

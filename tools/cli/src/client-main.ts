@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { run } from './program.js';
+
+await run("Talks to Waypost's services.");

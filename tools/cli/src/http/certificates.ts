@@ -1,0 +1,46 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import { decodeText } from '@waypost/settings';
+import { usage } from '../failure.js';
+
+export interface TlsFiles {
+  caFile?: string;
+  certFile?: string;
+  keyFile?: string;
+  keyPassword?: string;
+}
+
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^]*?-----END CERTIFICATE-----/g;
+
+/** Nothing, if no file is named. A private CA is trusted beside the public ones, since the issuer may have one of those. */
+export function secureContextOf({ caFile, certFile, keyFile, keyPassword }: TlsFiles): SecureContext | undefined {
+  if (keyFile && !certFile) throw usage('A key file needs a certificate file.');
+  if (!caFile && !certFile) return undefined;
+  const ca = caFile ? [...rootCertificates, ...naming(caFile, 'a CA', () => certificatesIn(caFile))] : undefined;
+  if (!certFile) return createSecureContext({ ca });
+  return naming(keyFile ? `${certFile} with ${keyFile}` : certFile, 'a client certificate with its key', () => {
+    const own = /\.(p12|pfx)$/i.test(certFile)
+      ? { pfx: readFileSync(certFile) }
+      : { cert: certificatesIn(certFile).join(''), key: textOf(keyFile || certFile) };
+    return createSecureContext({ ca, ...own, passphrase: keyPassword ?? '' });
+  });
+}
+
+const textOf = (file: string): string => decodeText(readFileSync(file)).replace(/\r\n?/g, '\n');
+
+/** OpenSSL passes over a CA that it cannot read, so each certificate is parsed here. */
+function certificatesIn(file: string): string[] {
+  const found = textOf(file).match(CERTIFICATE);
+  if (!found) throw new Error('it has no certificate in PEM form');
+  return found.map((certificate) => new X509Certificate(certificate).toString());
+}
+
+function naming<Result>(files: string, what: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    const hint = 'It must be PEM text, or for a client a .p12 file; a password goes in WAYPOST_KEY_PASSWORD.';
+    throw usage(`${files} cannot be read as ${what}: ${(error as Error).message}. ${hint}`);
+  }
+}

@@ -1,0 +1,35 @@
+import { Command, CommanderError } from 'commander';
+import { addContractCommands } from './contracts/commands.js';
+import { addExchangeCommands } from './exchange/commands.js';
+import { EXIT, EXIT_CODES_HELP, Failure, usage } from './failure.js';
+import { output } from './output.js';
+import { addRegistryCommands } from './registry/commands.js';
+
+/** Runs the command line. `addOwnCommands` adds to the client's commands, which every package has. */
+export async function run(description: string, addOwnCommands?: (program: Command) => void): Promise<void> {
+  const program = new Command('waypost')
+    .description(description)
+    .option('--json', 'print results and errors as JSON, one object a line')
+    .on('option:json', () => (output.json = true))
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      outputError: (text) => output.fail(usage(text.replace(/^error: /, '').trim())),
+    })
+    .addHelpText('after', EXIT_CODES_HELP)
+    .exitOverride();
+
+  // Output that nobody reads any more ends the command as an interruption does.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.kill(process.pid, 'SIGTERM'));
+
+  addOwnCommands?.(program);
+  addExchangeCommands(program);
+  addContractCommands(program);
+  addRegistryCommands(program);
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+    else output.fail(Failure.from(error));
+  }
+}
