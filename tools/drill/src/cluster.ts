@@ -44,6 +44,7 @@ export async function startCluster(): Promise<Cluster> {
   const [gateway, own] = [await TestIssuer.start(), await TestIssuer.start()];
   const settings = {
     'datasource.url': postgres.url,
+    'datasource.pool-size': 30,
     'log.level': 'warn',
     'security.oauth2.resourceserver': {
       systemName: 'drill',
@@ -55,7 +56,7 @@ export async function startCluster(): Promise<Cluster> {
       'api.media-types': ['application/octet-stream'],
       'storage.s3': { ...s3.settings, timeout: '3s' },
       'kafka.topic': { messageReceived: TOPICS.inbound, messageSent: TOPICS.outbound, messageStatus: TOPICS.status },
-      malwarescan: { enabled: true, clamd: clamd.settings, timeout: '5s', concurrency: 32 },
+      malwarescan: { enabled: true, clamd: clamd.settings, timeout: '5s', concurrency: 64 },
     },
   };
   const [one, two] = await Promise.all([

@@ -8,7 +8,7 @@ import { Ledger } from './ledger.js';
 import { PARTNERS, Traffic } from './traffic.js';
 
 const DIRECTIONS = ['inbound', 'outbound'] as const;
-const WRITERS = 128;
+const WRITERS = 256;
 const TRICKLE_MS = 1000;
 /** Longer than a dead replica's claims and locks last. */
 const QUIET_MS = 40_000;

@@ -9,7 +9,7 @@ export const PARTNERS = ['north', 'south', 'east', 'west'];
 const [PARTNER_API, INTERNAL_API] = ['/api/partner/v4/messages', '/api/internal/v3/messages'];
 const TRACKING_API = '/api/internal/v3';
 /** For each partner. The application takes as many as all of them together. */
-const DOWNLOADS_AT_ONCE = 64;
+const DOWNLOADS_AT_ONCE = 160;
 const WITHDRAW_ONE_IN = 8;
 
 const page = z.object({

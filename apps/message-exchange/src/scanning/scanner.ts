@@ -14,6 +14,8 @@ import { Clamd, ClamdUnreachable, verdictOf } from './clamd.js';
 import { ScanRepository, type Claim } from '../messages/store/scan.repository.js';
 
 const MAX_FAILURES = 5;
+/** A verdict that waits for its commit leaves its slot to the next scan, as long as no more than this many wait. */
+const MAX_UNRECORDED = 512;
 const HEARTBEAT_MS = 4000;
 const OUTAGE_DELAY_MS = 5000;
 
@@ -38,6 +40,7 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
   /** Payloads in the database have slots of their own, so that large files or a stalled store cannot hold them up. */
   private readonly slotsByStorage = [true, false].map((inline) => ({ inline, running: 0 }));
   private mustPingClamd = true;
+  private unrecorded = 0;
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
@@ -66,39 +69,46 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async startScans(): Promise<boolean> {
+    if (this.unrecorded >= MAX_UNRECORDED) return false;
     if (this.mustPingClamd) await this.clamd.ping();
     this.mustPingClamd = false;
     const { concurrency } = this.settings;
     for (const slots of this.slotsByStorage.filter(({ running }) => running < concurrency)) {
       for (const claim of await this.scans.claimDue(concurrency - slots.running, slots.inline)) {
         slots.running++;
-        this.settle(claim)
-          .catch((error: unknown) =>
-            log.warn({ err: error, messageId: claim.messageId }, 'a scan was not recorded and will be repeated'),
-          )
+        this.verdictOn(claim)
           .finally(() => {
             slots.running--;
             this.wake();
-          });
+          })
+          .then((verdict) => verdict && this.record(claim, verdict))
+          .catch((error: unknown) =>
+            log.warn({ err: error, messageId: claim.messageId }, 'a scan was not recorded and will be repeated'),
+          );
       }
     }
     return false;
   }
 
-  private async settle(claim: Claim): Promise<void> {
-    let verdict: Verdict;
+  /** Gives nothing if the scan is put off. */
+  private async verdictOn(claim: Claim): Promise<Verdict | undefined> {
     try {
-      verdict = await this.scan(claim);
+      return await this.scan(claim);
     } catch (error) {
       this.mustPingClamd = true;
       log.warn({ err: error, messageId: claim.messageId }, 'a scan gave no verdict');
-      if (isOutage(error)) return this.scans.postpone(claim, OUTAGE_DELAY_MS, claim.scanFailures);
       // The pause varies, so that a file that crashes clamd does not take the same neighbours down each time.
       const delayMs = 500 * 2 ** claim.scanFailures * (1 + Math.random());
-      if (claim.scanFailures + 1 < MAX_FAILURES) return this.scans.postpone(claim, delayMs, claim.scanFailures + 1);
-      verdict = { status: 'SCAN_FAILED' };
+      if (isOutage(error)) await this.scans.postpone(claim, OUTAGE_DELAY_MS, claim.scanFailures);
+      else if (claim.scanFailures + 1 < MAX_FAILURES) await this.scans.postpone(claim, delayMs, claim.scanFailures + 1);
+      else return { status: 'SCAN_FAILED' };
+      return undefined;
     }
-    const moved = await this.scans.decide(claim, verdict.status, verdict.threat);
+  }
+
+  private async record(claim: Claim, verdict: Verdict): Promise<void> {
+    this.unrecorded++;
+    const moved = await this.scans.decide(claim, verdict.status, verdict.threat).finally(() => this.unrecorded--);
     if (!moved) return;
     verdicts.inc({ status: verdict.status });
     this.changes.announce('inbound', moved);
