@@ -1,5 +1,4 @@
 import { Agent, request, type ClientRequest, type IncomingHttpHeaders } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 
 type Values = Record<string, string | number | string[] | undefined>;
 
@@ -20,7 +19,7 @@ export interface Answer {
   json: unknown;
 }
 
-const agent = new Agent({ keepAlive: true, timeout: 4000 });
+const agent = new Agent({ keepAlive: true, timeout: 4000, maxFreeSockets: 2048 });
 
 /** Opens a request, and leaves the writing of its body to the caller. */
 export function begin(
@@ -35,7 +34,9 @@ export function begin(
   const outgoing = request(target, { method, headers: given, agent });
   const answer = new Promise<Answer>((resolve, reject) => {
     outgoing.on('error', reject).on('response', (response) => {
-      buffer(response).then((bytes) => resolve(answerOf(response.statusCode ?? 0, response.headers, bytes)), reject);
+      const chunks: Buffer[] = [];
+      response.on('error', reject).on('data', (chunk: Buffer) => chunks.push(chunk));
+      response.on('end', () => resolve(answerOf(response.statusCode ?? 0, response.headers, Buffer.concat(chunks))));
     });
   });
   return { request: outgoing, answer };

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Inject,
   Injectable,
@@ -21,6 +22,8 @@ import { receivedEvent, sentEvent, statusEvent } from './cloud-events.js';
 
 const SERVICE = 'message-exchange';
 const BATCH = 500;
+/** After a batch that was not full. Under steady load, a batch costs the brokers and the database more than its events. */
+const GATHER_MS = 500;
 /** An arrival on the feed wakes its relays, which otherwise look only to take over from another replica. */
 const PAUSE_MS = { woken: 4000, others: 1000 };
 
@@ -108,6 +111,7 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
       throw error;
     }
     await outbox.acknowledge(rows);
+    if (rows.length < BATCH) await sleep(GATHER_MS);
     return true;
   }
 }
