@@ -277,3 +277,19 @@ test('a publish that is repeated into another topic is 201, with a warning', asy
     exchange.program.output.includes(`"messageId":"${id}","topicName":"other","storedTopicName":"news"`),
   );
 });
+
+test('receipts that come together each get their own outcome, and of two for one message one wins', async () => {
+  const [partner, ids] = [partnerOf(exchange), newIds(60)];
+  await Promise.all(ids.map((id) => partner.publish(id, 'a')));
+  const receiptsFor = (id) =>
+    [{ outcome: 'ACKNOWLEDGED' }, { outcome: 'REJECTED', reason: id }].sort(() => (id < '8' ? -1 : 1));
+  const answers = await Promise.all(
+    ids.map((id) => Promise.all(receiptsFor(id).map((receipt) => partner.answer(id, receipt)))),
+  );
+  for (const [index, id] of ids.entries()) {
+    const codes = answers[index].map(({ status }) => status);
+    const { status, reason } = (await partner.status(id)).json;
+    expect([codes.toSorted(), { outcome: status, reason }]).toEqual([[204, 409], receiptsFor(id)[codes.indexOf(204)]]);
+  }
+  expect((await partner.changes('outbound')).json.changes).toHaveLength(60);
+});

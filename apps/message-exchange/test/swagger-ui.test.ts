@@ -19,6 +19,7 @@ import { gateway, partnerOf, startExchange, UPLOAD } from './exchange.js';
       'internal-v3',
       'partner-v4-tracking',
       'internal-v3-tracking',
+      'partner',
     ]);
     const token = gateway.bearer({ bproles: { [partner.bpId]: [UPLOAD] } }).slice('Bearer '.length);
     await page.locator('.modal-ux input').fill(token);

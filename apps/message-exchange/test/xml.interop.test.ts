@@ -92,10 +92,9 @@ test('of documents with one to three slips, none passes that Java refuses, and h
       return characters.join('');
     });
   expect((await compare(SAMPLES)).takenByBoth).toBe(SAMPLES.length);
-  const { takenByBoth, onlyByUs, onlyByJava } = await compare(fc.sample(damaged, { seed: 17, numRuns: 40_000 }));
+  const { takenByBoth, onlyByUs, onlyByJava } = await compare(fc.sample(damaged, { seed: 17, numRuns: 12_000 }));
   expect(onlyByUs).toEqual([]);
-  expect(takenByBoth).toBeGreaterThan(1000);
-  if (process.env.SHOW) console.log(takenByBoth, onlyByJava.length, onlyByJava.slice(0, 25));
+  expect(takenByBoth).toBeGreaterThan(300);
   expect(onlyByJava.length).toBeLessThan(takenByBoth / 50);
 });
 

@@ -6,3 +6,4 @@ export { InputLimits, RequestShape, type InputOf } from './request-shape.js';
 export { charsetOf, headerText, headerValueText, toHeaderValue } from './request-text.js';
 export { streamBody } from './streamed-body.js';
 export { parseOrRefuse, requiredText, strictBody, wholeNumber } from './values.js';
+export { jsonSchemaOf } from './json-schema.js';

@@ -2,6 +2,7 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { ApiHeader, ApiParam, ApiQuery } from '@nestjs/swagger';
 import type { Request } from 'express';
 import { z } from 'zod';
+import { jsonSchemaOf } from './json-schema.js';
 import type { InputLimits, RequestShape } from './request-shape.js';
 
 type Shape = Pick<RequestShape, 'fields'> & { read: (request: Request, limits: InputLimits) => unknown };
@@ -25,7 +26,10 @@ export function Input(shape: Shape): ParameterDecorator {
 }
 
 function describe({ place, name, schema }: Shape['fields'][number]): MethodDecorator {
-  const { description, ...jsonSchema } = z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
+  // Everything arrives as text, but a client's author wants to pass a number or a flag as one.
+  const parsed = z.toJSONSchema(schema, { io: 'output', target: 'openapi-3.0', unrepresentable: 'any' });
+  const isText = parsed.type !== 'integer' && parsed.type !== 'boolean';
+  const { description, ...jsonSchema } = isText ? jsonSchemaOf(schema, 'input') : parsed;
   const required = !z.safeParse(schema, undefined).success;
   const decorator = { path: ApiParam, query: ApiQuery, header: ApiHeader }[place];
   return decorator({ name, description, required, schema: jsonSchema as object });

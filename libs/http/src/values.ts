@@ -17,7 +17,8 @@ export function wholeNumber(): z.ZodType<number, string> {
   return z
     .string()
     .regex(/^0*[1-9]\d*$/, 'must be a whole number of 1 or more')
-    .transform(Number);
+    .transform(Number)
+    .meta({ type: 'integer', minimum: 1 });
 }
 
 /** Parses a JSON body, or refuses it with the path of the first field that is wrong. */

@@ -1,9 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import type { INestApplication, Type } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swagger';
-import { sendText } from '@waypost/http';
+import { jsonSchemaOf, sendText } from '@waypost/http';
 import { problemDocument, type Catalogue } from '@waypost/problems';
-import { jsonSchemaOf, PROBLEM_CODES } from './api-responses.js';
+import { PROBLEM_CODES } from './api-responses.js';
+
+/** Swagger UI gets descriptions of its own, since it and the generators of clients cannot all be told the same way. */
+export type Reader = 'generator' | 'page';
 
 export interface ApiGroup<Code extends string = string> {
   name: string;
@@ -15,8 +18,8 @@ export interface ApiGroup<Code extends string = string> {
   modules: Type[];
   /** The codes that any of its routes can answer with. */
   problems: Code[];
-  /** Adds what depends on the settings. */
-  complete?: (document: OpenAPIObject) => void;
+  /** Adds what depends on the settings, or on who reads it. */
+  complete?: (document: OpenAPIObject, reader: Reader) => void;
 }
 
 interface Operation {
@@ -35,17 +38,20 @@ export function serveApiGroups(
   contextPath: string,
 ): void {
   const servers = contextPath ? [{ url: contextPath }] : [];
-  const urls = groups.map((group) => {
-    const url = `/v3/api-docs/${group.name}`;
+  const serve = (group: ApiGroup, reader: Reader, path: string): string => {
     let json: string | undefined;
-    app.getHttpAdapter().get(url, (_: unknown, response: ServerResponse) => {
-      sendText(
-        response,
-        'application/json',
-        (json ??= JSON.stringify({ ...describe(app, group, catalogue), servers })),
-      );
+    app.getHttpAdapter().get(path, (_: unknown, response: ServerResponse) => {
+      json ??= JSON.stringify({ ...describe(app, group, catalogue, reader), servers });
+      sendText(response, 'application/json', json);
     });
-    return { name: group.name, url: contextPath + url };
+    return contextPath + path;
+  };
+  const urls = groups.map((group) => {
+    const url = serve(group, 'generator', `/v3/api-docs/${group.name}`);
+    return {
+      name: group.name,
+      url: group.complete ? serve(group, 'page', `/v3/api-docs/${group.name}/swagger-ui`) : url,
+    };
   });
   app.use('/swagger-ui.html', (_: unknown, response: ServerResponse, next: () => void) => {
     response.setHeader('content-security-policy', PAGE_POLICY);
@@ -60,7 +66,7 @@ export function serveApiGroups(
   });
 }
 
-function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue): OpenAPIObject {
+function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue, reader: Reader): OpenAPIObject {
   const builder = new DocumentBuilder()
     .setTitle(group.title)
     .setDescription(group.description)
@@ -72,9 +78,9 @@ function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue):
   });
   document.components = {
     ...document.components,
-    schemas: { ...document.components?.schemas, Problem: jsonSchemaOf(problemDocument) },
+    schemas: { ...document.components?.schemas, Problem: jsonSchemaOf(problemDocument) as object },
   };
-  group.complete?.(document);
+  group.complete?.(document, reader);
   for (const operation of Object.values(document.paths).flatMap((path) => Object.values(path) as Operation[])) {
     describeProblems(operation, [...group.problems, ...(operation[PROBLEM_CODES] ?? [])], catalogue);
   }

@@ -1,16 +1,17 @@
 import { ApiBody, ApiExtension, ApiResponse } from '@nestjs/swagger';
-import { z } from 'zod';
-
-export function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output' = 'output'): object {
-  return z.toJSONSchema(schema, { io, target: 'openapi-3.0' });
-}
+import { jsonSchemaOf } from '@waypost/http';
+import type { z } from 'zod';
 
 export function ApiJson(status: number, description: string, schema: z.ZodType): MethodDecorator {
-  return ApiResponse({ status, description, content: { 'application/json': { schema: jsonSchemaOf(schema) } } });
+  return ApiResponse({
+    status,
+    description,
+    content: { 'application/json': { schema: jsonSchemaOf(schema) as object } },
+  });
 }
 
 export function ApiJsonBody(schema: z.ZodType): MethodDecorator {
-  return ApiBody({ schema: jsonSchemaOf(schema, 'input') });
+  return ApiBody({ schema: jsonSchemaOf(schema, 'input') as object });
 }
 
 export const PROBLEM_CODES = 'x-problem-codes';

@@ -1,2 +1,2 @@
-export { serveApiGroups, type ApiGroup } from './api-groups.js';
+export { serveApiGroups, type ApiGroup, type Reader } from './api-groups.js';
 export { ApiJson, ApiJsonBody, ApiProblemCodes, PROBLEM_CODES } from './api-responses.js';

@@ -31,3 +31,6 @@ export { makeCertificate } from './tls.js';
 export { serveGit, type GitServer } from './git-server.js';
 export { eventFiles, TestRegistry } from './registry.js';
 export { writeFiles } from './write-files.js';
+export { startTinyproxy, type TestHttpProxy } from './tinyproxy.js';
+export { startSchemaRegistry } from './schema-registry.js';
+export { preparePython } from './python.js';

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startStack } from '@waypost/local-stack';
-import { scratchFolder, TestRegistry } from '@waypost/testing';
+import { scratchFolder, send, TestRegistry, writeFiles } from '@waypost/testing';
 import { waypost } from './waypost.js';
 
 const { contracts, access, registryUrl } = await startStack();
@@ -178,4 +178,47 @@ test('--help lists the commands and the exit codes, and that of a command its cr
     stdout: expect.stringMatching(/receive[^]*can-i-deploy[^]*Exit codes/),
   });
   expect((await waypost(['explain', '--help'])).stdout).toContain('WAYPOST_USERNAME');
+});
+
+describe("a Java build's contract files", () => {
+  const built = (more) =>
+    JSON.stringify({
+      ...{
+        contractVersion: '1.0.0',
+        role: 'consumer',
+        systemName: 'SHOP',
+        appName: 'built',
+        topics: ['built.a', 'built.b'],
+      },
+      ...{ messageTypeName: 'OrderPlacedEvent', messageTypeVersion: '1.0.0', registryUrl, registryBranch: 'main' },
+      ...{ registryCommit: 'HEAD', compatibilityMode: 'BACKWARD', encryptionKeyId: null, ...more },
+    });
+  const upload = (...folders) =>
+    waypost(['contracts', 'upload', 'built', '1', ...folders.map((files) => writeFiles(scratchFolder(), files))], env);
+
+  test('upload from anywhere below several folders, each once', async () => {
+    const module = {
+      'classes/a/x.consumer-contract.json': built(),
+      'copy/x.consumer-contract.json': built(),
+      'other.json': '?',
+    };
+    const { stdout } = await upload(module, {
+      'y.producer-contract.json': built({ role: 'producer', topics: ['built.c'] }),
+    });
+    const headers = { authorization: `Basic ${btoa(`uploader:${access.secret}`)}` };
+    const { json } = await send(`${contracts.url}/api/contracts`, { query: { appName: 'built' }, headers });
+    expect([stdout, json.map(({ topic, role, branch }) => `${role} ${topic} ${branch}`).sort()]).toEqual([
+      'Uploaded 3 contract(s) of built 1.\n',
+      ['CONSUMER built.a main', 'CONSUMER built.b main', 'PRODUCER built.c main'],
+    ]);
+  });
+
+  test.each([
+    ['There is no *-contract.json below', { 'a.json': built() }],
+    ['is of the app other, not built', { 'a-contract.json': built({ appName: 'other' }) }],
+    ['has the unknown key "branch"', { 'a-contract.json': built({ branch: 'next' }) }],
+    ['topics must name a topic', { 'a-contract.json': built({ topics: [] }) }],
+  ])('are refused with: %s', async (cause, files) => {
+    expect(await upload(files)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+  });
 });

@@ -1,22 +1,11 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { localToken, startStack } from '@waypost/local-stack';
 import { eventually, freePort, has, Program, scratchFolder, send } from '@waypost/testing';
+import { access, application, authorization, exchange, filesIn, partner } from './stack.js';
 import { COMMAND, waypost } from './waypost.js';
 
-const { exchange, access } = await startStack();
-const client = (issuer, id) => ({
-  WAYPOST_EXCHANGE_URL: exchange.url,
-  WAYPOST_TOKEN_URL: `${issuer}/token`,
-  WAYPOST_CLIENT_ID: id,
-  WAYPOST_CLIENT_SECRET: access.secret,
-});
-const application = client(access.ownIssuerUrl, 'application');
-const partner = (bpId) => client(access.gatewayUrl, bpId);
-const authorization = `Bearer ${await localToken(access, 'application')}`;
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
-const filesIn = (folder) => readdirSync(folder).filter((name) => name !== '.waypost');
 
 function fileOf(content, name = 'payload.bin') {
   const path = join(scratchFolder(), name);

@@ -14,6 +14,7 @@ test.each([
   ['internal-v3', 'exchange'],
   ['partner-v4-tracking', 'exchange'],
   ['internal-v3-tracking', 'exchange'],
+  ['partner', 'exchange'],
   ['contracts', 'contracts'],
   ['search-items', 'searchItems'],
 ])('the API %s is as its committed description says; UPDATE_OPENAPI=1 rewrites that', async (group, service) => {

@@ -1,10 +1,10 @@
-import type { OpenAPIObject } from '@nestjs/swagger';
 import type { ApiGroup } from '@waypost/openapi';
 import { InternalTrackingModule, InternalV3Module } from './internal/internal-v3.module.js';
 import { PartnerTrackingModule, PartnerV3Module, PartnerV4Module } from './partner/partner-api.modules.js';
 import type { Code } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { XML } from './transfer/media-types.js';
+import { withPayloadsOf } from './transfer/payload-descriptions.js';
 
 const shared: Pick<ApiGroup<Code>, 'authentication' | 'problems'> = {
   authentication: 'bearer',
@@ -67,19 +67,15 @@ export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
       ...shared,
       modules: [InternalTrackingModule],
     },
+    {
+      name: 'partner',
+      title: 'Partner API, whole',
+      description: 'Version 4 with its tracking, to generate one client from.',
+      version: '4',
+      ...shared,
+      problems: [...shared.problems, 'PARTNER_SUSPENDED'],
+      modules: [PartnerV4Module, PartnerTrackingModule],
+      complete: withPayloadsOf(api.mediaTypes),
+    },
   ];
-}
-
-/** Every PUT takes a payload, and every route that can answer with a range gives one. */
-function withPayloadsOf(mediaTypes: string[]): (document: OpenAPIObject) => void {
-  const content = Object.fromEntries(
-    mediaTypes.map((type) => [type, { schema: { type: 'string', format: 'binary' } }]),
-  );
-  return ({ paths }) => {
-    for (const { put, get } of Object.values(paths)) {
-      if (put) put.requestBody = { required: true, description: 'The payload, stored as it is sent.', content };
-      if (!get?.responses[206]) continue;
-      for (const status of [200, 206]) Object.assign(get.responses[status] ?? {}, { content });
-    }
-  };
 }

@@ -1,0 +1,23 @@
+import { isSameSchema, readSchemas, toSchemaJson } from './index.js';
+
+const read = async (path, text) => readSchemas({ path, content: Buffer.from(text) }, async () => undefined);
+
+test('a schema that is written as JSON reads as the same schema', async () => {
+  const { ownTypes } = await read(
+    'a.avdl',
+    `@namespace("a.b") protocol P {
+      @aliases(["Old"]) record Node {
+        union { null, Node } next = null; array<map<Colour>> @aliases(["hues"]) colours = []; Colour own = "RED";
+        decimal(9, 2) price; timestamp_ms at; @java-class("java.math.BigInteger") string big; c.Hash hash;
+      }
+      enum Colour { RED, OTHER } = OTHER;
+      @namespace("c") fixed Hash(4);
+    }`,
+  );
+  const json = toSchemaJson(ownTypes[0]);
+  expect(json.fields.slice(3, 5).map(({ type }) => type)).toEqual([
+    { type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2 },
+    { type: 'long', logicalType: 'timestamp-millis' },
+  ]);
+  expect(isSameSchema((await read('a.avsc', JSON.stringify(json))).main, ownTypes[0])).toBe(true);
+});
