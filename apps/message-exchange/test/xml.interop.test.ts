@@ -36,7 +36,8 @@ test('no mix of byte order marks, encodings and declarations passes that Java re
   const labels =
     `UTF-8 utf8 UTF-16 UTF-16LE UTF-16BE ucs-2 unicode US-ASCII ascii latin1 latin2 latin3 latin4 latin5 latin6
     ISO8859-1 ISO_8859-1 ISO_8859-2 ISO8859-15 ISO_8859-15 cp1250 cp1252 cp1258 x-cp1252 KOI8-R KOI8-U IBM866 TIS-620 Shift_JIS windows-31j
-    EUC-JP EUC-KR ISO-2022-JP GBK GB2312 GB18030 Big5 macintosh unicode-1-1-utf-8`.split(/\s+/);
+    EUC-JP EUC-KR ISO-2022-JP GBK GB2312 GB18030 Big5 macintosh unicode-1-1-utf-8 IBM819 l1 MS_Kanji ANSI_X3.4-1968
+    ISO-10646-UCS-2 csUnicode unicodeFFFE`.split(/\s+/);
   for (let part = 1; part <= 16; part++) labels.push(`ISO-8859-${part}`, `ISO_8859-${part}`, `windows-${1249 + part}`);
   const declarations = [
     '',
@@ -104,7 +105,7 @@ test("the limits on names and entities are within Java's", async () => {
     ...[1000, 1001].flatMap((length) => [`<${'a'.repeat(length)}/>`, `<a ${'b'.repeat(length)}=""/>`]),
     ...[63_999, 64_001].map((times) => used('y', times)),
     ...[750, 4000].map((times) => used('<b/>'.repeat(1000), times)),
-    ...[1_000_000, 1_000_001].map((length) => `<!DOCTYPE a [<!ENTITY % p "${' '.repeat(length)}">]><a/>`),
+    ...[60_000, 1_000_001].map((length) => `<!DOCTYPE a [<!ENTITY % p "${' '.repeat(length)}">]><a/>`),
   ]);
   expect([takenByBoth, onlyByUs]).toEqual([5, []]);
 });

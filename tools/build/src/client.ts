@@ -18,6 +18,8 @@ const { metafile } = await build({
   splitting: true,
   external: ['fs-native-extensions', 'kerberos'],
   platform: 'node',
+  // The other build of jsonc-parser loads its parts in a way that no bundler follows.
+  mainFields: ['module', 'main'],
   format: 'esm',
   target: 'node20.19',
   tsconfig: 'tsconfig.base.json',

@@ -78,7 +78,7 @@ test('a file that is refused goes to failed/ with its reason', async () => {
   expect(reason).toMatchObject({ name: 'a.zip', error: 'MEDIA_TYPE_NOT_ACCEPTED' });
 });
 
-test('an outage or wrong credentials fail no file, and it keeps its id for the next run', async () => {
+test('an outage or wrong credentials fail no file, and it keeps its id and its partner for the next run', async () => {
   const { folder, bpId, run } = outbox({ 'a.xml': 'a', 'b.xml': 'b' });
   const down = await run(['--retries', '0', '--url', `http://127.0.0.1:${await freePort()}`]);
   const refused = await run([], { WAYPOST_CLIENT_SECRET: 'wrong' });
@@ -89,6 +89,8 @@ test('an outage or wrong credentials fail no file, and it keeps its id for the n
     expect.stringContaining(id),
     ['b.xml'],
   ]);
+  const elsewhere = await run(['--bp-id', 'other'], partner('other'));
+  expect([elsewhere.code, elsewhere.stderr]).toEqual([2, expect.stringContaining(`is left from send --bp-id ${bpId}`)]);
   expect((await run()).code).toBe(0);
   expect((await uploadsOf(bpId)).map(({ messageId }) => messageId)).toEqual([id, expect.any(String)]);
 });
@@ -96,6 +98,7 @@ test('an outage or wrong credentials fail no file, and it keeps its id for the n
 test('a file that was stored just before a kill is not stored again', async () => {
   const id = randomUUID();
   const { folder, bpId, run } = outbox({ [`.waypost/sending/${id}/a.xml`]: 'a', 'a.xml': 'another' });
+  writeFiles(folder, { [`.waypost/sending/${id}/.destination`]: `send --bp-id ${bpId} --type t` });
   await waypost(
     ['send', join(folder, `.waypost/sending/${id}/a.xml`), '--id', id, '--bp-id', bpId, '--type', 't'],
     partner(bpId),

@@ -12,5 +12,10 @@
       <artifactId>avro-compiler</artifactId>
       <version>1.12.1</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro-idl</artifactId>
+      <version>1.12.1</version>
+    </dependency>
   </dependencies>
 </project>

@@ -70,8 +70,13 @@ export class Inbox {
 
   private async deliver({ name, keptName, message }: Delivery): Promise<void> {
     if (this.remembers) await writeFile(join(this.state, 'delivered', name), '');
-    const file = keptName ? freePath(this.folder, harmlessName(keptName), message.messageId) : join(this.folder, name);
-    await rename(this.partOf(name), file);
+    const moveTo = (path: string): Promise<string> => rename(this.partOf(name), path).then(() => path);
+    const keepName = async (kept: string): Promise<string> =>
+      moveTo(freePath(this.folder, harmlessName(kept), message.messageId));
+    // A name that this file system refuses must not hold up the messages after it.
+    const kept =
+      keptName && (await keepName(keptName).catch(() => output.notice(`${name} cannot have its sender's name here.`)));
+    const file = kept || (await moveTo(join(this.folder, name)));
     output.result({ file, ...message }, `${file}  ${message.messageType}`);
     await syncFolder(this.folder);
   }

@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '@waypost/settings';
 import { z } from 'zod';
-import { Failure, usage } from '../failure.js';
+import { EXIT, Failure, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { output } from '../output.js';
 import { mediaTypeOf } from './files.js';
@@ -59,7 +59,9 @@ export async function publishManifest(client: Client, manifest: string): Promise
       if (!(error instanceof Failure)) throw error;
       if (!WAS_STORED.has(error.code))
         throw new Failure(error.exitCode, error.code, `${place}: ${error.message}. Nothing after it was published.`);
-      output.notice(`${place} was published before: ${error.message}`);
+      output.fail(
+        new Failure(EXIT.refused, error.code, `${place} was published before, and cannot be again: ${error.message}`),
+      );
     } finally {
       await source.close();
     }

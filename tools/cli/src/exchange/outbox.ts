@@ -1,9 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { appendFile, mkdir, readdir, rename, rmdir } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { usage } from '../failure.js';
 import { freePath } from './file-names.js';
 import { syncFolder } from './files.js';
 import { lockFolder } from './folder-lock.js';
+
+const DESTINATION = '.destination';
+/** The file has gone, or another program holds it, as on Windows and its shares. */
+const NOT_TO_BE_HAD = new Set(['ENOENT', 'EBUSY', 'EPERM']);
 
 /** A file that has its message id for good. */
 export interface Claimed {
@@ -20,12 +25,16 @@ export interface Claimed {
 export class Outbox {
   readonly sending: string;
 
-  private constructor(private readonly folder: string) {
+  private constructor(
+    private readonly folder: string,
+    private readonly destination: string,
+  ) {
     this.sending = join(folder, '.waypost', 'sending');
   }
 
-  static async open(folder: string): Promise<Outbox> {
-    const outbox = new Outbox(folder);
+  /** `destination` tells where the files go, so that one that is left over cannot go to another partner. */
+  static async open(folder: string, destination: string): Promise<Outbox> {
+    const outbox = new Outbox(folder, destination);
     await mkdir(outbox.sending, { recursive: true });
     await syncFolder(dirname(outbox.sending));
     await lockFolder(dirname(outbox.sending));
@@ -42,15 +51,27 @@ export class Outbox {
       if (name === undefined) await this.forget(messageId);
       else claimed.push({ messageId, name, path: join(this.sending, messageId, name) });
     }
+    for (const { path } of claimed) {
+      const earlier = await readFile(join(dirname(path), DESTINATION), 'utf8');
+      if (earlier !== this.destination)
+        throw usage(`${path} is left from ${earlier}, and may be stored. Run that again first, or move the file away.`);
+    }
     return claimed;
   }
 
-  async claim(name: string): Promise<Claimed> {
+  /** Gives nothing if the file cannot be moved now. */
+  async claim(name: string): Promise<Claimed | undefined> {
     const messageId = randomUUID();
     const path = join(this.sending, messageId, name);
     await mkdir(dirname(path));
+    await writeFile(join(dirname(path), DESTINATION), this.destination, { flush: true });
     await syncFolder(this.sending);
-    await rename(join(this.folder, name), path);
+    try {
+      await rename(join(this.folder, name), path);
+    } catch (error) {
+      if (!NOT_TO_BE_HAD.has((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      return this.forget(messageId).then(() => undefined);
+    }
     await Promise.all([syncFolder(dirname(path)), syncFolder(this.folder)]);
     return { messageId, name, path };
   }
@@ -73,7 +94,8 @@ export class Outbox {
   }
 
   /** A folder in which a file manager has left something stays, and does no harm. */
-  private forget(messageId: string): Promise<void> {
-    return rmdir(join(this.sending, messageId)).catch(() => undefined);
+  private async forget(messageId: string): Promise<void> {
+    await rm(join(this.sending, messageId, DESTINATION), { force: true });
+    await rmdir(join(this.sending, messageId)).catch(() => undefined);
   }
 }

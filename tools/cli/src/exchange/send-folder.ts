@@ -28,18 +28,20 @@ export async function sendFolder(
   folder: string,
   options: EnvelopeOptions & FolderOptions,
 ): Promise<void> {
-  const outbox = await Outbox.open(folder);
+  const command = options.topic === undefined ? 'send' : `publish --topic ${options.topic}`;
+  const outbox = await Outbox.open(folder, `${command} --bp-id ${options.bpId} --type ${options.type}`);
   for (const file of await outbox.unfinished()) await sendClaimed(client, outbox, file, options);
   let told = new Set<string>();
   while (true) {
     const { complete, held } = await survey(folder, options.settle * 1000);
+    for (const [name, seen] of complete) {
+      const claimed = isUnchanged(seen, statOf(join(folder, name))) && (await outbox.claim(name));
+      if (claimed) await sendClaimed(client, outbox, claimed, options);
+      else if (statOf(join(folder, name))) held.push([name, 'it has just changed, or cannot be moved']);
+    }
     const notices = new Set(held.map(([name, reason]) => `${join(folder, name)} is not sent yet: ${reason}.`));
     for (const notice of notices) if (!told.has(notice)) output.notice(notice);
     told = notices;
-    for (const [name, seen] of complete) {
-      if (isUnchanged(seen, statOf(join(folder, name))))
-        await sendClaimed(client, outbox, await outbox.claim(name), options);
-    }
     if (!options.follow) return;
     await sleep(PAUSE_MS);
   }
@@ -55,7 +57,11 @@ async function sendClaimed(client: Client, outbox: Outbox, claimed: Claimed, opt
     if (!(error instanceof Failure)) throw error;
     const { exitCode, code, message } = error;
     if (!ABOUT_THE_FILE.has(code))
-      throw new Failure(exitCode, code, `${message}. ${name} waits as ${path} for the next run.`);
+      throw new Failure(
+        exitCode,
+        code,
+        `${message}. ${name} waits as ${path} for the next run, unless you move it away.`,
+      );
     const file = await outbox.fail(claimed, { error: code, detail: message });
     output.fail(new Failure(EXIT.refused, code, `${file}: ${message}`));
   }

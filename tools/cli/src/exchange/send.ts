@@ -52,6 +52,8 @@ async function sendFile(client: Client, file: string, found: Stats | undefined, 
   }
   hint = `The message is stored: ask for its receipt with waypost status ${messageId}`;
   const statuses = envelope.topicName === undefined ? SENT_API : `${TRACKING_API}/outbound${pathOf(envelope.bpId)}`;
+  if (options.wait && process.stderr.isTTY)
+    output.notice('It is stored. Waiting for its receipt, which a receiver need not give.');
   if (options.wait) await waitForReceipt(client, `${statuses}${pathOf(messageId)}`, { 'bp-id': envelope.bpId });
 }
 

@@ -13,12 +13,19 @@ export interface TlsFiles {
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^]*?-----END CERTIFICATE-----/g;
 
-/** Nothing, if no file is named. A private CA is trusted beside the public ones, since the issuer may have one of those. */
-export function secureContextOf({ caFile, certFile, keyFile, keyPassword }: TlsFiles): SecureContext | undefined {
+/** A private CA is trusted beside those that Node has, since the issuer may have one of those. */
+export function authoritiesWith(caFile: string): string[] {
+  const files = [process.env.NODE_EXTRA_CA_CERTS, caFile].filter((file): file is string => !!file);
+  return [...rootCertificates, ...files.flatMap((file) => naming(file, 'a CA', () => certificatesIn(file)))];
+}
+
+/** Nothing, if Node's own will do. */
+export function secureContextOf(
+  { certFile, keyFile, keyPassword }: TlsFiles,
+  ca?: string[],
+): SecureContext | undefined {
   if (keyFile && !certFile) throw usage('A key file needs a certificate file.');
-  if (!caFile && !certFile) return undefined;
-  const ca = caFile ? [...rootCertificates, ...naming(caFile, 'a CA', () => certificatesIn(caFile))] : undefined;
-  if (!certFile) return createSecureContext({ ca });
+  if (!certFile) return ca && createSecureContext({ ca });
   return naming(keyFile ? `${certFile} with ${keyFile}` : certFile, 'a client certificate with its key', () => {
     const own = /\.(p12|pfx)$/i.test(certFile)
       ? { pfx: readFileSync(certFile) }

@@ -25,7 +25,7 @@ test.each([
   expect(through(url, exceptions)).toBe('http://proxy:3128/');
 });
 
-test.each(['socks5://me:secret@proxy', 'http://me:secret#1@proxy', 'http://me:secret%@proxy'])(
+test.each(['socks5://me:secret@proxy', 'http://me:1#secret@proxy', 'http://me:secret%@proxy'])(
   '%s is refused without showing its password',
   (given) => {
     expect(() => proxyFor(new URL('https://example.org'), { https_proxy: given })).toThrow(

@@ -10,10 +10,11 @@ export function proxyFor(url: URL, environment: Environment): URL | undefined {
   const exceptions = (firstSet(environment, 'no_proxy', 'NO_PROXY') ?? '').toLowerCase().split(/[\s,;]+/);
   if (exceptions.some((exception) => exempts(exception, url))) return undefined;
   const address = given.includes('://') ? given : `http://${given}`;
-  // The value is not repeated, since it may hold a password.
-  if (!/^https?:/i.test(address) || !URL.canParse(address) || /%(?![\da-f]{2})/i.test(address))
+  const proxy = URL.canParse(address) ? new URL(address) : undefined;
+  // After a bare # / or ? in a password, a part of it would pass for the host. For its sake the value is not repeated.
+  if (!proxy || !/^https?:\/\/[^/?#]+\/?$/i.test(address) || /%(?![\da-f]{2})/i.test(address))
     throw usage('HTTPS_PROXY must look like http://user:password@host:port, with special characters percent-encoded.');
-  return new URL(address);
+  return proxy;
 }
 
 export const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');

@@ -4,7 +4,7 @@ import { Agent, request as httpsRequest } from 'node:https';
 import { checkServerIdentity, type ConnectionOptions, type SecureContext } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { exitCodeOf, Failure } from '../failure.js';
-import { secureContextOf, type TlsFiles } from './certificates.js';
+import { authoritiesWith, secureContextOf, type TlsFiles } from './certificates.js';
 import { hostOf, proxyFor } from './proxy.js';
 
 const IDLE_MS = 5000;
@@ -12,13 +12,15 @@ const TUNNEL_PATIENCE_MS = 30_000;
 
 /** The way to a server: directly or through the environment's proxy, and with which certificates. */
 export class Transport {
+  private readonly ca?: string[];
   private readonly secureContext?: SecureContext;
   /** Its own, so that no other client of this process gets a connection that has shown this one's certificate. */
   private readonly direct = new Agent({ keepAlive: true, timeout: IDLE_MS });
   private tunnels?: { agent: HttpsProxyAgent<string>; abort: AbortController };
 
   constructor(files: TlsFiles) {
-    this.secureContext = secureContextOf(files);
+    this.ca = files.caFile ? authoritiesWith(files.caFile) : undefined;
+    this.secureContext = secureContextOf(files, this.ca);
   }
 
   /** `refused` is told if a proxy does not let the request through. */
@@ -56,6 +58,6 @@ export class Transport {
   private tunnelsThrough(proxy: URL): NonNullable<Transport['tunnels']> {
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
-    return { agent: new HttpsProxyAgent(proxy, { keepAlive: true, signal: abort.signal }), abort };
+    return { agent: new HttpsProxyAgent(proxy, { keepAlive: true, ca: this.ca, signal: abort.signal }), abort };
   }
 }

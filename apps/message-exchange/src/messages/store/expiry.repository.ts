@@ -6,7 +6,7 @@ import { INBOUND_EVENT_WAITS, milliseconds, OUTBOUND_EVENT_WAITS } from './avail
 import { cleared } from './columns.js';
 import type { Moved } from './delivery.repository.js';
 import { perDirection, TABLES, type Direction } from './directions.js';
-import { DESCRIPTION, FATE, FeedEntryEntity, OUTBOUND_DESCRIPTION } from './message.entities.js';
+import { DESCRIPTION, FATE, FeedEntryEntity, FILE, OUTBOUND_DESCRIPTION } from './message.entities.js';
 import { isWaiting, transition } from './status-transition.js';
 import { StatusChangeEntity } from './tracking.entities.js';
 
@@ -16,7 +16,11 @@ export const BATCH = 500;
 const EVENT_WAITS = { outbound: OUTBOUND_EVENT_WAITS, inbound: INBOUND_EVENT_WAITS };
 /** The status document outlives the payload, and needs the rest of the description. */
 const EMPTIED = { outbound: { metadata: null, eventOrder: null, avroEventOrder: null }, inbound: {} };
-const FORGOTTEN = { outbound: cleared(OUTBOUND_DESCRIPTION), inbound: { ...cleared(DESCRIPTION), threat: null } };
+/** Also what a withdrawal, or the sweep of the previous release, has left behind. */
+const FORGOTTEN = {
+  outbound: { ...cleared({ ...OUTBOUND_DESCRIPTION, ...FILE }), ...EMPTIED.outbound },
+  inbound: { ...cleared({ ...DESCRIPTION, ...FILE }), threat: null },
+};
 
 function report(
   direction: Direction,

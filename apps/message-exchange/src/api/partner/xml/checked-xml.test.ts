@@ -65,6 +65,8 @@ test.each([
   [declaring('US-ASCII'), 'line 2, column 4: its bytes are not valid ASCII'],
   ['<?xml version="1.5"?><a/>', 'must be 1.0 or 1.1'],
   ['<?a?b?><a/>', 'a space must follow'],
+  ['<!DOCTYPE a [<!ENTITY x "<?a?b?>">]><a>&x;</a>', 'a space must follow'],
+  [`<!DOCTYPE a [<!ENTITY % p "<!ATTLIST a${" a ID ']'".repeat(1000)}>">${'%p;'.repeat(330)}]><a/>`, 'limit of 65536'],
   ['<a😀/>', "no name that Java's parser takes"],
   ['<!DOCTYPE a [<!ELEMENT a (b,c|d)>]><a/>', 'its DOCTYPE is malformed near'],
   ['<!DOCTYPE a [<!ENTITY x "<b>">]><a>&x;</a>', 'the entity x is malformed'],

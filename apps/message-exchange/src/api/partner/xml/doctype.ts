@@ -10,8 +10,9 @@ const PUBLIC_ID = /^[\w \r\n'()+,./:=?;!*#@$%-]*$/;
 const ATTRIBUTE_TYPE = /CDATA|IDREFS?|ID|ENTITY|ENTITIES|NMTOKENS?/y;
 const REFERENCE = /&#x([\da-fA-F]+);|&#(\d+);|&([^&%;]+);|[&%]/g;
 const MAX_GROUP_DEPTH = 100;
-/** The JDK's own limit. */
-const MAX_PARAMETER_LENGTH = 1_000_000;
+/** A DOCTYPE is read in one step, so this bounds that step. Comments and white space, which are quick, do not count. */
+const MAX_MARKUP = 65_536;
+const COMMENT_REST = /[^]*?--/y;
 
 /** Reads what stands between `<!DOCTYPE` and its `>`, which saxes only skips, and declares its entities. */
 export function readDoctype(text: string, isStandalone: boolean, entities: Entities): void {
@@ -27,6 +28,7 @@ class Declarations {
     private readonly text: string,
     private readonly entities: Entities,
     private readonly parameters = new Map<string, Entity>(),
+    private readonly read = { markup: 0 },
     private readonly depth = 0,
   ) {}
 
@@ -40,7 +42,7 @@ class Declarations {
   private subset(hasEnded: () => boolean): void {
     while (!hasEnded()) {
       if (this.take(/%/y)) this.parameterReference();
-      else if (this.take(/<!--/y)) this.need(/[^]*?--/y, />/y);
+      else if (this.take(/<!--/y)) this.need(COMMENT_REST, />/y);
       else if (this.take(/<\?/y)) this.instruction();
       else this.declaration();
     }
@@ -69,7 +71,7 @@ class Declarations {
     if (this.depth >= MAX_ENTITY_DEPTH)
       throw new XmlFault(`its entities nest deeper than the limit of ${MAX_ENTITY_DEPTH} levels`);
     this.entities.spend({ expansions: 1, characters: entity.text.length });
-    const inner = new Declarations(entity.text, this.entities, this.parameters, this.depth + 1);
+    const inner = new Declarations(entity.text, this.entities, this.parameters, this.read, this.depth + 1);
     inner.subset(() => inner.isAtEnd());
   }
 
@@ -80,8 +82,6 @@ class Declarations {
     let entity: Entity = this.externalId() ? 'external' : { text: this.replacementOf(this.literal()) };
     if (entity === 'external' && !isParameter && this.take(/[ \t\r\n]+NDATA/y) && this.spacedName())
       entity = 'unparsed';
-    if (isParameter && typeof entity === 'object' && entity.text.length > MAX_PARAMETER_LENGTH)
-      throw new XmlFault(`a parameter entity is over the limit of ${MAX_PARAMETER_LENGTH} characters`);
     if (!isParameter) this.entities.declare(name, entity);
     else if (!this.parameters.has(name)) this.parameters.set(name, entity);
   }
@@ -187,6 +187,8 @@ class Declarations {
     pattern.lastIndex = this.at;
     const found = pattern.exec(this.text)?.[0];
     this.at += found?.length ?? 0;
+    if (found && pattern !== SPACE && pattern !== COMMENT_REST && (this.read.markup += found.length) > MAX_MARKUP)
+      throw new XmlFault(`the declarations in its DOCTYPE are over the limit of ${MAX_MARKUP} characters`);
     return found;
   }
 

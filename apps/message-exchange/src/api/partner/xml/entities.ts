@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
-import { checkName, XmlFault, type XmlVersion } from './names.js';
-import { isInAttribute } from './saxes-internals.patch.js';
+import { checkName, MAX_ATTRIBUTES, XmlFault, type XmlVersion } from './names.js';
+import { isInAttribute, onInstruction } from './saxes-internals.patch.js';
 
 /** The JDK's limits for one document. */
 const MAX = { expansions: 64_000, characters: 3_000_000 };
@@ -51,8 +51,11 @@ export class Entities {
       throw new XmlFault(`${place} is malformed: ${message.slice(0, 100).replace(/\.$/, '')}`);
     });
     parser.on('opentag', ({ name, attributes }) => {
-      for (const each of [name, ...Object.keys(attributes)]) checkName(each, this.version);
+      const names = Object.keys(attributes);
+      if (names.length > MAX_ATTRIBUTES) parser.fail(`a tag has more than the limit of ${MAX_ATTRIBUTES} attributes`);
+      for (const each of [name, ...names]) checkName(each, this.version);
     });
+    onInstruction(parser, (target) => checkName(target, this.version));
     this.serve(parser, total, inAttribute);
     parser.write(inAttribute ? `<_ _="${text.replaceAll('"', "'")}"/>` : `<_>${text}</_>`).close();
   }

@@ -1,8 +1,9 @@
 import { NAME_RE as FOURTH_EDITION, NMTOKEN_RE } from 'xmlchars/xml/1.0/ed4.js';
 import { NAME_RE as VERSION_1_1, NMTOKEN_RE as TOKEN_1_1 } from 'xmlchars/xml/1.1/ed2.js';
 
-/** The JDK's own limit. */
+/** The JDK's own limits. */
 const MAX_NAME_LENGTH = 1000;
+export const MAX_ATTRIBUTES = 10_000;
 const ASCII_NAME = /^[A-Za-z_:][\w:.-]*$/;
 
 export type XmlVersion = '1.0' | '1.1';

@@ -24,14 +24,20 @@ export function newParser(): SaxesParser {
   return parser;
 }
 
-/** saxes takes `<?a?b?>` for `<?a ?b?>`. This tells when a `?` follows an instruction's target without a space. */
-export function onBareTarget(parser: SaxesParser, listener: () => void): void {
+/** Gives each instruction's target. saxes would take `<?a?b?>` for `<?a ?b?>`, which this makes an error. */
+export function onInstruction(parser: SaxesParser, listener: (target: string) => void): void {
   const [internals, readingTarget, afterQuestionMark] = [internalsOf(parser), 24, 26];
   const read = internals.stateTable[readingTarget];
+  let isBare = false;
   internals.stateTable[readingTarget] = () => {
     read?.call(parser);
-    if (internals.state === afterQuestionMark) listener();
+    isBare = internals.state === afterQuestionMark;
   };
+  parser.on('processinginstruction', ({ target, body }) => {
+    if (isBare && body !== '') parser.fail("a space must follow an instruction's target");
+    isBare = false;
+    listener(target);
+  });
 }
 
 /** Whether the reference that is being read stands in an attribute's value. */

@@ -1,7 +1,7 @@
 import { problem } from '../../../problems.js';
 import { readDoctype } from './doctype.js';
 import { Entities } from './entities.js';
-import { checkName, XmlFault, type XmlVersion } from './names.js';
+import { checkName, MAX_ATTRIBUTES, XmlFault, type XmlVersion } from './names.js';
 import {
   inCdata,
   inDeclaration,
@@ -9,7 +9,7 @@ import {
   inEntity,
   internalsOf,
   newParser,
-  onBareTarget,
+  onInstruction,
 } from './saxes-internals.patch.js';
 
 export interface XmlLimits {
@@ -20,7 +20,6 @@ export interface XmlLimits {
 
 /** The most that is written at once. It is no more than the lowest token limit that can be set. */
 export const PIECE_BYTES = 16_384;
-const MAX_ATTRIBUTES = 10_000;
 /** In characters. With two bytes for each, it is still within the head that tells the encoding. */
 const MAX_DECLARATION = 500;
 /** Between `&` and `;`. */
@@ -52,12 +51,8 @@ export class WellFormedness {
     const { parser } = this;
     parser.on('error', ({ message }) => this.refuse(withoutLongNames(message.replace(/^\d+:\d+: |\.$/g, ''))));
     parser.on('cdata', () => this.endToken());
-    let isBare = false;
-    onBareTarget(parser, () => (isBare = true));
-    parser.on('processinginstruction', ({ target, body }) => {
+    onInstruction(parser, (target) => {
       this.endToken();
-      if (isBare && body !== '') this.refuse("a space must follow an instruction's target");
-      isBare = false;
       checkName(target, this.version);
     });
     parser.on('xmldecl', ({ version }) => {

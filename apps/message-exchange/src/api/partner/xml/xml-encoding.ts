@@ -18,10 +18,16 @@ const SIGNATURES: [hex: string, encoding: string, markBytes: number][] = [
   ['fffe', 'utf-16le', 2],
 ];
 
-/** The names that mean the same to the JDK's parser as to `TextDecoder`. */
-const KNOWN_TO_JAVA =
-  /^(utf-?8|utf-16(be|le)?|(us-)?ascii|iso[-_]?8859-([1-9]|1[356])|latin[1-5]|(windows-|cp)125[0-8]|koi8-[ru]|ibm866|tis-620|shift_jis|windows-31j|euc-(jp|kr)|iso-2022-jp|gb(k|2312|18030)|big5)$/i;
-const ASCII = /^(us-)?ascii$/i;
+/** Names that `TextDecoder` knows, and the JDK's parser does not. */
+const UNKNOWN_TO_JAVA = new Set(
+  `unicode11utf8 unicode20utf8 x-unicode20utf8 ucs-2 csunicode unicodefeff unicodefffe visual logical koi koi8-ru dos-874
+  iso88591 iso88592 iso88593 iso88594 iso88595 iso88596 iso88597 iso88598 iso88599 iso885910 iso885911 iso885913 iso885914
+  iso885915 iso-8859-6-e iso-8859-6-i iso-8859-8-e csiso88596e csiso88596i csiso88598e csiso88598i iso-8859-10 iso8859-10
+  iso8859-11 iso-8859-14 iso8859-14 iso-ir-157 csisolatin6 latin6 l6 csmacintosh mac macintosh x-mac-roman x-mac-cyrillic
+  x-mac-ukrainian x-cp1250 x-cp1251 x-cp1252 x-cp1253 x-cp1254 x-cp1255 x-cp1256 x-cp1257 x-cp1258 chinese
+  csiso58gb231280 gb_2312 gb_2312-80 iso-ir-58 x-gbk cn-big5 x-x-big5`.split(/\s+/),
+);
+const ASCII = /^((us-)?ascii|ansi_x3\.4-1968)$/i;
 
 export interface XmlEncoding {
   encoding: string;
@@ -44,7 +50,7 @@ export function encodingOf(head: Buffer, charset: string | undefined): XmlEncodi
   const declared = DECLARED.exec(text)?.[1];
   // After a mark, Java still goes by the declaration.
   const label = (shown ? declared : (charset ?? declared)) ?? shown ?? 'utf-8';
-  const encoding = label === declared && !KNOWN_TO_JAVA.test(label) ? undefined : canonical(label);
+  const encoding = label === declared && UNKNOWN_TO_JAVA.has(label.toLowerCase()) ? undefined : canonical(label);
   if (!encoding) return { fault: `its encoding ${label.slice(0, 40)} is not supported` };
   const fits = isWide ? /^utf-16$/i.test(label) || encoding === shown : !encoding.startsWith('utf-16');
   if (!fits) return { fault: `it is said to be ${label}, but its bytes are ${isWide ? 'UTF-16' : 'not'}` };
