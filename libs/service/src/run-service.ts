@@ -83,12 +83,9 @@ async function start<Settings extends ServiceSettings>(
     exports: providers,
   };
   const options = { logger: new NestLog(), bodyParser: false, abortOnError: false };
+  const adapter = new HttpAdapter(service.http(settings), contextPath);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
-  const app: INestApplication<Server> = await NestFactory.create(
-    root,
-    new HttpAdapter(service.http(settings), contextPath),
-    options,
-  );
+  const app: INestApplication<Server> = await NestFactory.create(root, adapter, options);
   app.useGlobalFilters(new ProblemFilter()).useGlobalGuards(new RouteGuard());
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
 

@@ -1,8 +1,8 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, freePort, has, Program, scratchFolder, send } from '@waypost/testing';
-import { access, application, authorization, exchange, filesIn, partner } from './stack.js';
+import { application, authorization, exchange, filesIn, partner } from './stack.js';
 import { COMMAND, waypost } from './waypost.js';
 
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');

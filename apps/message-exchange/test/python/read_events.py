@@ -1,4 +1,4 @@
-"""Prints a topic's events as Confluent's deserializer reads them. Takes the brokers, the schema registry and the topic."""
+"""Prints a topic's events as Confluent's deserializer reads them. Takes the brokers, the registry and the topic."""
 
 import json
 import sys

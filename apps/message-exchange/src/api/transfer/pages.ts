@@ -76,7 +76,7 @@ export class Pages {
   ): Promise<{ items: string[]; next?: string }> {
     const size = this.polls.size(wanted);
     const items: string[] = [];
-    for (let characters = 0; ; await takeTurn(caller)) {
+    for (let characters = 0; ;) {
       const count = Math.min(size - items.length, PIECE_ROWS);
       const rows = await list({ after, size: count + 1 }, items.length === 0);
       let taken = 0;
@@ -89,6 +89,7 @@ export class Pages {
       hold(characters);
       if (taken === rows.length) return { items };
       if (items.length === size || characters > PAGE_CHARACTERS) return { items, next: after };
+      await takeTurn(caller);
     }
   }
 }

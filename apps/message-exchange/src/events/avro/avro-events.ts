@@ -1,4 +1,4 @@
-import { readSchemas, rootRecords, toSchemaJson, type RecordSchema } from '@waypost/avro';
+import { readSchemas, rootRecords, toSchemaJson, type RecordSchema, type Schema } from '@waypost/avro';
 import { framed, registerSchema, type Destination, type KafkaRecord } from '@waypost/kafka';
 import { fileAt, importsOf } from '@waypost/registry';
 import { SettingsError } from '@waypost/settings';
@@ -69,7 +69,7 @@ async function recordIn(path: string, importPaths: string[]): Promise<RecordSche
   const file = await fileAt(path);
   if (!file) throw new Error(`${path} cannot be read.`);
   const set = await readSchemas(file, importsOf(path, importPaths, `${SECTION}.import-paths`));
-  const [record, ...others] = set.main ? [set.main] : rootRecords(set);
+  const [record, ...others]: Schema[] = set.main ? [set.main] : rootRecords(set);
   if (record?.type === 'record' && others.length === 0) return record;
   throw new Error(`${path} must have one record that no other type uses, which is the event.`);
 }

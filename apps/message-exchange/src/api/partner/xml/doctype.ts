@@ -114,7 +114,11 @@ class Declarations {
     this.need(SPACE);
     if (this.take(/EMPTY|ANY/y)) return;
     this.need(/\(/y);
-    if (!this.sign('#PCDATA')) return this.group(1);
+    if (this.sign('#PCDATA')) this.mixed();
+    else this.group(1);
+  }
+
+  private mixed(): void {
     let isMixed = false;
     for (; this.sign('|'); isMixed = true) this.name();
     this.need(isMixed ? /\)\*/y : /\)\*?/y);
