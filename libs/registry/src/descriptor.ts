@@ -1,5 +1,5 @@
 import { decodeText } from '@waypost/settings';
-import jsonc from 'jsonc-parser';
+import * as jsonc from 'jsonc-parser';
 import semver from 'semver';
 import { z } from 'zod';
 import { RegistryFault, type Place } from './registry-fault.js';

@@ -20,7 +20,7 @@ const SIGNATURES: [hex: string, encoding: string, markBytes: number][] = [
 
 /** Names that `TextDecoder` knows, and the JDK's parser does not. */
 const UNKNOWN_TO_JAVA = new Set(
-  `unicode11utf8 unicode20utf8 x-unicode20utf8 ucs-2 csunicode unicodefeff unicodefffe visual logical koi koi8-ru dos-874
+  `unicode11utf8 unicode20utf8 x-unicode20utf8 ucs-2 unicode csunicode unicodefeff unicodefffe visual logical koi koi8-ru dos-874
   iso88591 iso88592 iso88593 iso88594 iso88595 iso88596 iso88597 iso88598 iso88599 iso885910 iso885911 iso885913 iso885914
   iso885915 iso-8859-6-e iso-8859-6-i iso-8859-8-e csiso88596e csiso88596i csiso88598e csiso88598i iso-8859-10 iso8859-10
   iso8859-11 iso-8859-14 iso8859-14 iso-ir-157 csisolatin6 latin6 l6 csmacintosh mac macintosh x-mac-roman x-mac-cyrillic
