@@ -8,7 +8,6 @@ import { Ledger } from './ledger.js';
 import { PARTNERS, Traffic } from './traffic.js';
 
 const DIRECTIONS = ['inbound', 'outbound'] as const;
-const WRITERS = 256;
 const TRICKLE_MS = 1000;
 /** Longer than a dead replica's claims and locks last. */
 const QUIET_MS = 40_000;
@@ -18,6 +17,9 @@ const flag = { type: 'string' } as const;
 const options = z
   .object({ messages: count(50_000), rounds: count(3), minutes: count(20) })
   .parse(parseArgs({ options: { messages: flag, rounds: flag, minutes: flag } }).values);
+
+/** A short drill has fewer, or what they send during the faults would outnumber its messages. */
+const WRITERS = options.messages < 50_000 ? 32 : 256;
 
 /** Each fault strikes while its own share of the messages is being sent. Should it outlast them, a trickle goes on. */
 async function sendThroughFaults({ faults }: Cluster, traffic: Traffic): Promise<void> {
