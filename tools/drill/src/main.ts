@@ -43,11 +43,11 @@ async function sendThroughFaults({ faults }: Cluster, traffic: Traffic): Promise
 
 /** Waits until all has arrived, or nothing more does. Then it asks for the rest by id, to tell lost from skipped. */
 async function settle(ledger: Ledger, traffic: Traffic): Promise<void> {
-  const outstanding = (): number => ledger.where((sent) => !Ledger.isSettled(sent)).length;
-  let [last, movedAt] = [outstanding(), Date.now()];
-  while (last > 0 && Date.now() - movedAt < QUIET_MS) {
+  let [outstanding, movedAt] = [ledger.where((sent) => !Ledger.isSettled(sent)), Date.now()];
+  while (outstanding.length > 0 && Date.now() - movedAt < QUIET_MS) {
     await sleep(500);
-    if (outstanding() < last) [last, movedAt] = [outstanding(), Date.now()];
+    const left = outstanding.filter(([, sent]) => !Ledger.isSettled(sent));
+    if (left.length < outstanding.length) [outstanding, movedAt] = [left, Date.now()];
   }
   for (const [id, sent] of ledger.where(({ intact }) => intact === undefined)) await traffic.download(id, sent);
   for (const direction of DIRECTIONS) await traffic.readFinalStatuses(direction);
