@@ -9,6 +9,7 @@ export class BackgroundLoop {
   private stopped = false;
   private woken = false;
   private failures = 0;
+  private lastCause?: string;
   private endPause?: () => void;
 
   /** `step` resolves to whether more work is waiting. */
@@ -47,8 +48,9 @@ export class BackgroundLoop {
       this.failures = 0;
       return more ? 0 : this.pauseMs;
     } catch (error) {
-      if (this.failures % 12 === 0 && !this.stopped)
-        log.warn({ err: error }, `${this.name} failed and will be retried`);
+      const isNews = this.failures % 12 === 0 || String(error) !== this.lastCause;
+      this.lastCause = String(error);
+      if (isNews && !this.stopped) log.warn({ err: error }, `${this.name} failed and will be retried`);
       return Math.min(FIRST_RETRY_MS * 2 ** this.failures++, LAST_RETRY_MS);
     }
   }
