@@ -121,4 +121,3 @@ export const exchangeSettings = z
 
 export type Settings = z.output<typeof exchangeSettings>;
 export type S3Settings = z.output<typeof s3>;
-export type AvroEventSettings = z.output<typeof avroEvent>;

@@ -37,6 +37,11 @@ export function usage(message: string): Failure {
   return new Failure(EXIT.usage, 'USAGE', message);
 }
 
+/** What a schema has found wrong with an input file, or with a line of one. */
+export function malformed(place: string, issues: { path: PropertyKey[]; message: string }[]): Failure {
+  return usage(`${place}: ${issues.map(({ path, message }) => `${path.join('.') || 'it'} ${message}`).join('; ')}.`);
+}
+
 /** What an HTTP refusal means for the command. */
 export function exitCodeOf(status: number): number {
   if (status >= 500 || status === 408 || status === 429) return EXIT.unavailable;

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { usage } from '../failure.js';
+import { malformed, usage } from '../failure.js';
 import { parseFile, refuseUnknownKeys } from './contracts-file.js';
 
 const ENDING = '-contract.json';
@@ -55,10 +55,7 @@ function contractsIn(file: string, appName: string): object[] {
   if (typeof content === 'object' && content && !Array.isArray(content))
     refuseUnknownKeys(content, Object.keys(builtContract.shape), file);
   const { data: built, error } = builtContract.safeParse(content);
-  if (!built)
-    throw usage(
-      `${file}: ${error.issues.map(({ path, message }) => `${path.join('.') || 'it'} ${message}`).join('; ')}.`,
-    );
+  if (!built) throw malformed(file, error.issues);
   if (built.appName && built.appName !== appName)
     throw usage(`${file} is of the app ${built.appName}, not ${appName}.`);
   return built.topics.map((topic) => ({

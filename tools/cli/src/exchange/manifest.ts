@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '@waypost/settings';
 import { z } from 'zod';
-import { EXIT, Failure, usage } from '../failure.js';
+import { EXIT, Failure, malformed, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { output } from '../output.js';
 import { mediaTypeOf } from './files.js';
@@ -101,10 +101,7 @@ function entryOf(json: string, place: string, folder: string): Entry {
     throw usage(`${place}: each line must be one JSON object (${(error as Error).message}).`);
   }
   const { data, error } = line.safeParse(given);
-  if (!data)
-    throw usage(
-      `${place}: ${error.issues.map(({ path, message }) => `${path.join('.') || 'it'} ${message}`).join('; ')}.`,
-    );
+  if (!data) throw malformed(place, error.issues);
   const { file: written, contentType, ...envelope } = data;
   const file = resolve(folder, written);
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw usage(`${place}: ${file} is no file.`);
