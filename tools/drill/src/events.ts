@@ -18,7 +18,7 @@ export function consumeEvents(broker: string, ledger: Ledger): void {
     createInterface(kcat.stdout).on('line', (line) => {
       const event = parseEvent(line);
       const { messageId, status } = body.parse(event.body);
-      if (kind === 'status') ledger.messages.get(messageId)?.statusEvents.add(status);
+      if (kind === 'status') ledger.noteChange('statusEvents', messageId, status);
       else ledger.noteSeen('announced', messageId, kind, event.key ?? '');
     });
   }

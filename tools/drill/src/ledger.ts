@@ -1,9 +1,11 @@
 export type Direction = 'inbound' | 'outbound';
 
+/** A million of these are kept, so none holds a collection or a long text. */
 export interface Sent {
   direction: Direction;
   bpId: string;
-  sha256: string;
+  /** The first 48 bits of the payload's SHA-256. */
+  digest: number;
   acknowledged: boolean;
   /** How often a cursor came across it. */
   listings: number;
@@ -17,11 +19,14 @@ export interface Sent {
   /** A download was refused after it had been listed. */
   refused?: boolean;
   /** What the feed of status changes has listed for it, in order. */
-  changes: string[];
+  changes: readonly string[];
   /** Its status in the end, as a search gives it. */
   finalStatus?: string;
-  statusEvents: Set<string>;
+  /** The same from events, of which a repetition is left out. */
+  statusEvents: readonly string[];
 }
+
+const NONE: readonly string[] = [];
 
 /** What was sent, and what became of it. */
 export class Ledger {
@@ -31,7 +36,32 @@ export class Ledger {
   misdelivered = 0;
   brokenConnections = 0;
   readonly withdrawals = { inTime: 0, tooLate: 0 };
-  private readonly orders = { listed: new Map<string, string[]>(), announced: new Map<string, string[]>() };
+  private readonly orders = { listed: new Map<string, Sent[]>(), announced: new Map<string, Sent[]>() };
+  /** Messages with the same history share one list. */
+  private readonly histories = new Map<string, readonly string[]>();
+
+  open(messageId: string, direction: Direction, bpId: string, digest: number): Sent {
+    const sent: Sent = {
+      direction,
+      bpId,
+      digest,
+      acknowledged: false,
+      listings: 0,
+      announced: false,
+      changes: NONE,
+      statusEvents: NONE,
+    };
+    this.messages.set(messageId, sent);
+    return sent;
+  }
+
+  noteChange(source: 'changes' | 'statusEvents', messageId: string, status: string): void {
+    const sent = this.messages.get(messageId);
+    if (!sent || (source === 'statusEvents' && sent.statusEvents.includes(status))) return;
+    const history = [...sent[source], status];
+    sent[source] = this.histories.get(history.join()) ?? history;
+    this.histories.set(history.join(), sent[source]);
+  }
 
   noteStatus(status: number): void {
     this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
@@ -46,14 +76,14 @@ export class Ledger {
     const first = how === 'listed' ? sent.listings++ === 0 : !sent.announced;
     sent.announced ||= how === 'announced';
     const order = this.orders[how].get(`${direction} ${bpId}`) ?? [];
-    if (first) order.push(messageId);
+    if (first) order.push(sent);
     this.orders[how].set(`${direction} ${bpId}`, order);
   }
 
   /** Whether all that should come for it has come. */
   static isSettled(sent: Sent): boolean {
     const last = sent.withdrawn ? 'WITHDRAWN' : sent.receipt;
-    return sent.announced && last !== undefined && sent.changes.includes(last) && sent.statusEvents.has(last);
+    return sent.announced && last !== undefined && sent.changes.includes(last) && sent.statusEvents.includes(last);
   }
 
   where(test: (sent: Sent) => boolean): [string, Sent][] {
@@ -77,7 +107,7 @@ export class Ledger {
       'status changes skipped': count(({ changes, finalStatus }) => changes.at(-1) !== finalStatus),
       'status changes listed twice': count(({ changes }) => new Set(changes).size < changes.length),
       'status changes that differ from their events': count(
-        ({ changes, statusEvents }) => changes.join() !== [...statusEvents].join(),
+        ({ changes, statusEvents }) => changes.join() !== statusEvents.join(),
       ),
       misdelivered: this.misdelivered,
       'mailboxes with events out of order': [...this.orders.listed].filter(
@@ -87,8 +117,9 @@ export class Ledger {
     };
   }
 
-  private announcedLike(mailbox: string, listed: string[]): boolean {
-    const inBoth = (id: string): boolean => !!this.messages.get(id)?.announced && !!this.messages.get(id)?.listings;
-    return listed.filter(inBoth).join() === (this.orders.announced.get(mailbox) ?? []).filter(inBoth).join();
+  private announcedLike(mailbox: string, listed: Sent[]): boolean {
+    const inBoth = ({ announced, listings }: Sent): boolean => announced && listings > 0;
+    const announced = (this.orders.announced.get(mailbox) ?? []).filter(inBoth);
+    return listed.filter(inBoth).every((sent, index) => sent === announced[index]);
   }
 }

@@ -36,7 +36,7 @@ async function sendThroughFaults({ faults }: Cluster, traffic: Traffic): Promise
     };
     const writers = Array.from({ length: WRITERS }, write);
     while (started < strikeAt) await sleep(5);
-    console.log(`${String(started).padStart(7)} sent: ${name}`);
+    console.log(`${String(started).padStart(7)} sent in ${Math.round(process.uptime())} s: ${name}`);
     await Promise.all([fault().then(() => mended.abort()), ...writers]);
   }
 }

@@ -10,6 +10,8 @@ const [PARTNER_API, INTERNAL_API] = ['/api/partner/v4/messages', '/api/internal/
 const TRACKING_API = '/api/internal/v3';
 /** For each partner. The application takes as many as all of them together. */
 const DOWNLOADS_AT_ONCE = 160;
+/** Writers rest while so many listed messages wait for their download. */
+const MOST_UNDOWNLOADED = 4000;
 const WITHDRAW_ONE_IN = 8;
 
 const page = z.object({
@@ -18,7 +20,7 @@ const page = z.object({
 const status = z.object({ messageId: z.string(), status: z.string() });
 const changePage = z.object({ changes: z.array(status.extend({ position: z.string() })) });
 const statusPage = z.object({ messages: z.array(status), next: z.string().optional() });
-const sha256 = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex');
+const digestOf = (bytes: Buffer): number => createHash('sha256').update(bytes).digest().readUIntBE(0, 6);
 
 /** Most fit in the database, one in fifty goes to S3, and one in a thousand does so in several parts. */
 function someSize(): number {
@@ -33,6 +35,7 @@ function someSize(): number {
 /** Partners and an application that behave as the documentation asks: they retry, and follow their cursors. */
 export class Traffic {
   private readonly partnerTokens: Map<string, string>;
+  private undownloaded = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -42,10 +45,9 @@ export class Traffic {
   }
 
   async sendOne(direction: Direction): Promise<void> {
+    while (this.undownloaded > MOST_UNDOWNLOADED) await sleep(200);
     const [id, bpId, body] = [randomUUID(), PARTNERS[randomInt(PARTNERS.length)] ?? '', randomBytes(someSize())];
-    const unseen = { acknowledged: false, listings: 0, announced: false, changes: [], statusEvents: new Set<string>() };
-    const sent: Sent = { direction, bpId, sha256: sha256(body), ...unseen };
-    this.ledger.messages.set(id, sent);
+    const sent = this.ledger.open(id, direction, bpId, digestOf(body));
     const headers = { 'message-type': 'drill', 'content-type': 'application/octet-stream' };
     const answer = await this.call(direction === 'inbound', bpId, `/${id}`, {
       method: 'PUT',
@@ -77,17 +79,24 @@ export class Traffic {
         this.ledger.noteSeen('listed', messageId, bpId ? 'outbound' : 'inbound', bpId ?? listed.bpId ?? '');
         const sent = this.ledger.messages.get(messageId);
         const lane = count++ % lanes.length;
-        if (sent) lanes[lane] = Promise.resolve(lanes[lane]).then(() => this.download(messageId, sent));
+        if (sent) lanes[lane] = this.downloadAfter(lanes[lane], messageId, sent);
         query = bpId ? { lastMessageId: messageId } : { after: position };
       }
     }
+  }
+
+  private async downloadAfter(previous: Promise<void> | undefined, id: string, sent: Sent): Promise<void> {
+    this.undownloaded++;
+    await previous;
+    await this.download(id, sent);
+    this.undownloaded--;
   }
 
   async download(id: string, sent: Sent): Promise<void> {
     const answer = await this.call(sent.direction === 'outbound', sent.bpId, `/${id}`, { headers: { accept: '*/*' } });
     sent.refused = answer.status !== 200;
     if (sent.refused) return;
-    sent.intact = sha256(answer.bytes) === sent.sha256;
+    sent.intact = digestOf(answer.bytes) === sent.digest;
     const outcome = randomInt(10) === 0 ? 'REJECTED' : 'ACKNOWLEDGED';
     const receipt = { method: 'PUT', body: JSON.stringify({ outcome }) };
     if ((await this.call(sent.direction === 'outbound', sent.bpId, `/${id}/receipt`, receipt)).status === 204)
@@ -101,7 +110,7 @@ export class Traffic {
       const { changes } = changePage.parse(
         (await this.call(false, undefined, `${TRACKING_API}/status-changes`, call)).json,
       );
-      for (const { messageId, status } of changes) this.ledger.messages.get(messageId)?.changes.push(status);
+      for (const { messageId, status } of changes) this.ledger.noteChange('changes', messageId, status);
       after = changes.at(-1)?.position ?? after;
     }
   }
