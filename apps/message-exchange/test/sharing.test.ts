@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { begin, eventually, send, sql } from '@waypost/testing';
 import pg from 'pg';
@@ -81,7 +82,9 @@ describe('memory', () => {
          jsonb_populate_record(m, jsonb_build_object('message_id', md5(i::text)::uuid)) copy WHERE m.bp_id = '${hog.bpId}'`,
     );
     const sockets = leaveUnread(10, hog, '/api/partner/v4/sent?size=3000');
-    await eventually('the share is used up', async () => outcome(await hog.sent('')) === '429 SHARE_EXCEEDED');
+    await Promise.all(sockets.map((socket) => once(socket, 'readable')));
+    expect(await claimed()).toBeLessThan(96_000_000 / 2);
+    expect(outcome(await hog.sent('', { query: { size: 3000 } }))).toBe('429 SHARE_EXCEEDED');
     expect(outcome(await quiet.sent(''))).toBe('200');
     for (const socket of sockets) socket.destroy();
     await allIsReleased();
