@@ -1,17 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { orNothing } from '@waypost/service';
 import { Gauge } from 'prom-client';
 
 export interface Backlog {
   size: number;
   /** Of the oldest item, in seconds. */
   age: number;
-}
-
-const PATIENCE_MS = 2000;
-
-/** A scrape must not hang, or fail, with the database. */
-export function orNothing<Value>(measuring: Promise<Value>): Promise<Value | undefined> {
-  return Promise.race([measuring.catch(() => undefined), sleep(PATIENCE_MS, undefined, { ref: false })]);
 }
 
 /** Exposes `exchange_<name>_backlog` and its age, measured at each scrape. Both are NaN when that fails. */

@@ -1,6 +1,8 @@
 import type { ApiGroup } from '@waypost/openapi';
 import { jsonHttp, runService } from '@waypost/service';
 import { AppModule } from './app.module.js';
+import { ChangesModule } from './changes/changes.module.js';
+import { IndexingModule } from './indexing/indexing.module.js';
 import { ObjectsModule } from './objects/objects.module.js';
 import { HOST_PROBLEMS, type Code } from './problems.js';
 import { describeSearchItems } from './search-items/hosted-search-items.js';
@@ -9,10 +11,11 @@ import { hostSettings } from './settings.js';
 const api: ApiGroup<Code> = {
   name: 'search-items',
   title: 'Search item host',
-  description: 'Owning applications store business objects, and index writers fetch their search representation.',
+  description:
+    'Owning applications store business objects, and index writers follow their changes and fetch their search representation.',
   version: '1',
   authentication: 'bearer',
-  modules: [ObjectsModule],
+  modules: [ObjectsModule, ChangesModule, IndexingModule],
   problems: [
     'INVALID_REQUEST',
     'UNKNOWN_INDEX_TYPE',

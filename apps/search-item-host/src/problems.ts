@@ -18,6 +18,10 @@ export const HOST_PROBLEMS = {
   ...TOKEN_PROBLEMS,
   ...LOOK_UP_PROBLEMS,
   READ_ONLY_TYPE: [400, 'Objects of this type come from events only.'],
+  UNKNOWN_POSITION: [400, 'This feed has not given out that position, or has lost it. Start again without one.'],
+  POSITION_EXPIRED: [400, 'Deletions after that position are no longer kept. Start again without one.'],
+  INDEXING_OFF: [404, 'This host keeps no index, since searchitem.opensearch.url is not set.'],
+  TOO_MANY_WAITING_POLLS: [429, 'The caller has too many waiting polls on this replica.'],
   VERSION_CONFLICT: [409, 'The object already has this version, with other content.'],
 } satisfies Catalogue;
 

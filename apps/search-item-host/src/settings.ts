@@ -5,6 +5,8 @@ import { jsonLimitSettings, serviceSettings } from '@waypost/service';
 import { duration, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
 import { indexTypeSettings } from './index-types/index-type.js';
+import { openSearchSettings } from './indexing/opensearch-settings.js';
+import { faultOfNames } from './indexing/wanted-index.js';
 
 export const hostSettings = z
   .object({
@@ -26,7 +28,19 @@ export const hostSettings = z
         groupId: text().trim().default('search-item-host'),
         retention: duration().default(14 * 86_400_000),
       }),
-    }),
+      changes: section({
+        deletionRetention: duration().default(90 * 86_400_000),
+        maxWait: duration(3600).default(60_000),
+        maxWaiting: integer(1, 100_000).default(64),
+      }),
+      opensearch: openSearchSettings,
+    }).superRefine(
+      ({ opensearch, indexTypes }, context) => {
+        const message = opensearch.url && faultOfNames(indexTypes.map(({ originType }) => originType));
+        if (message) context.addIssue({ code: 'custom', path: ['indexTypes'], message });
+      },
+      { when: ({ issues }) => issues.length === 0 },
+    ),
   })
   .refine(
     ({ security }) => security.oauth2.resourceserver.authorizationServer ?? !security.oauth2.resourceserver.b2bGateway,

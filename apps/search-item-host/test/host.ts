@@ -33,6 +33,9 @@ export async function startHost(settings = {}) {
     remove: (type, id, query = {}, headers = as(WRITE)) =>
       send(objects(type, id), { method: 'DELETE', headers, query }),
     list: (type, query = {}, headers = as(READ)) => send(objects(type), { headers, query }),
+    changes: (query = {}, headers = {}) =>
+      send(`${service.url}/api/changes`, { headers: { ...as(READ), ...headers }, query }),
+    indexes: (path = '', call = {}) => send(`${service.url}/api/indexes${path}`, { headers: as(READ), ...call }),
     find: (index_type, origin_id, query = {}, headers = as(READ)) =>
       send(`${service.url}/index-api/searchitems`, { headers, query: { index_type, origin_id, ...query } }),
   });

@@ -1,6 +1,7 @@
 export { sendJsonArray, sendText, WithStatus } from './answers.js';
 export { Input } from './input.decorator.js';
 export { LONGEST_JSON_BODY_MS, onlyUtf8, readJson, type JsonLimits } from './json-body.js';
+export { grantWait } from './prefer-wait.js';
 export { bodyTooLarge, readBody, refuseContentEncoding, type BodyLimits } from './request-body.js';
 export { InputLimits, RequestShape, type InputOf } from './request-shape.js';
 export { charsetOf, headerText, headerValueText, toHeaderValue } from './request-text.js';

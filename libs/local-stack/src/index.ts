@@ -3,7 +3,7 @@ export { eventually } from './eventually.js';
 export { LaunchError } from './launch-error.js';
 export { freePort } from './ports.js';
 export { createDatabase, startPostgres, type LocalPostgres } from './postgres.js';
-export { POSTGRES_USER } from './postgres-user.js';
+export { handOver, POSTGRES_USER } from './postgres-user.js';
 export { findProgram, Program } from './program.js';
 export { LocalService, WORKSPACE } from './service.js';
 export { readAccess, type LocalAccess } from './access.js';

@@ -15,7 +15,10 @@ export const OWN_CLIENTS = new Map([
     'application',
     { userroles: roles('b2bmessageout_#write', 'b2bmessagein_#read', 'b2bmessagein_#write', 'searchitem_#write') },
   ],
-  ['operator', { userroles: roles('b2boperations_#read', 'b2boperations_#write') }],
+  [
+    'operator',
+    { userroles: roles('b2boperations_#read', 'b2boperations_#write', 'searchitem_#read', 'searchitem_#write') },
+  ],
   ['index-writer', { userroles: roles('searchitem_#read') }],
 ]);
 

@@ -2,6 +2,7 @@ export { BackgroundLoop } from './background-loop.js';
 export { Readiness } from './health.controller.js';
 export { jsonHttp, JsonTrafficModule } from './json-http.js';
 export { log } from './log.js';
+export { orNothing } from './or-nothing.js';
 export { requestIdOf, traceparentOf } from './request-identity.js';
 export { GuardedBy, Public } from './route-access.js';
 export { runService } from './run-service.js';

@@ -5,11 +5,11 @@ import { writeFiles } from './write-files.js';
 
 /**
  * The URL of an nginx that passes requests on to `upstream` as they come, as a partner gateway does.
- * With `tls`, it serves https, to clients that show the certificate `client`.
+ * With `tls`, it serves https, to clients that show the certificate `client` or the `login`, given as `name:password`.
  */
 export async function startNginx(
   upstream: string,
-  tls?: { server: Certificate; client: Certificate },
+  tls?: { server: Certificate; client?: Certificate; login?: string },
 ): Promise<string> {
   const [folder, address] = [scratchFolder(), `127.0.0.1:${await freePort()}`];
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
@@ -18,8 +18,9 @@ export async function startNginx(
   const secured =
     tls &&
     `ssl; ssl_certificate ${tls.server.certFile}; ssl_certificate_key ${tls.server.keyFile};
-     ssl_client_certificate ${tls.client.certFile}; ssl_verify_client on`;
+     ${tls.client ? `ssl_client_certificate ${tls.client.certFile}; ssl_verify_client on` : 'auth_basic on; auth_basic_user_file users'}`;
   writeFiles(folder, {
+    users: tls?.login?.replace(':', ':{PLAIN}') ?? '',
     'nginx.conf': `
       daemon off; master_process off; pid nginx.pid; events {}
       http {

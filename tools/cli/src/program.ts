@@ -4,6 +4,7 @@ import { addExchangeCommands } from './exchange/commands.js';
 import { EXIT, EXIT_CODES_HELP, Failure, usage } from './failure.js';
 import { output } from './output.js';
 import { addRegistryCommands } from './registry/commands.js';
+import { addSearchCommands } from './search/commands.js';
 
 /** Runs the command line. `addOwnCommands` adds to the client's commands, which every package has. */
 export async function run(description: string, addOwnCommands?: (program: Command) => void): Promise<void> {
@@ -25,6 +26,7 @@ export async function run(description: string, addOwnCommands?: (program: Comman
   addExchangeCommands(program);
   addContractCommands(program);
   addRegistryCommands(program);
+  addSearchCommands(program);
 
   try {
     await program.parseAsync();

@@ -202,7 +202,7 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
     expect(entries.slice(-3).map(({ action }) => action)).toEqual(['DEPLOYED', 'UPLOADED', 'UPLOADED']);
   });
 
-  test('keeps every object', async () => {
+  test('keeps every object, and lists each among the changes, whoever wrote it and when', async () => {
     const indexTypes = [{ originType: 'Order', majorVersion: 1, minorVersion: 0, fields: { number: 'n' } }];
     const headers = { authorization: application };
     async function write({ url }, n) {
@@ -217,6 +217,9 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
           number: n,
         });
       }
+      const answers = await Promise.all(replicas.map(({ url }) => send(`${url}/api/changes?size=10000`, { headers })));
+      const { changes } = answers.find(({ status }) => status === 200).json;
+      expect(changes.map(({ id }) => Number(id)).sort()).toEqual(written.toSorted());
     }
     await upgrade('search-item-host', { ...security, 'searchitem.index-types': indexTypes }, write, check);
   });

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { orNothing } from '@waypost/service';
 import { Counter, Gauge } from 'prom-client';
-import { orNothing } from '../backlog-metrics.js';
 import { CHANGES } from '../messages/store/arrival.repository.js';
 import type { Moved } from '../messages/store/delivery.repository.js';
 import { DIRECTIONS, type Direction } from '../messages/store/directions.js';

@@ -2,10 +2,12 @@ import { isSnakeCase } from '@waypost/search-item-model';
 import jsonata, { type Expression, type JsonataError } from 'jsonata';
 import { snakeCaseOf } from './snake-case-of.js';
 
+export type Fields = Record<string, string> | undefined;
+
 export interface ProjectionJob {
-  fields?: Record<string, string>;
-  /** JSON text. */
-  object: string;
+  fields: Fields;
+  /** JSON texts. */
+  objects: string[];
 }
 
 /** `data` is JSON text. */
@@ -15,7 +17,7 @@ const compiled = new Map<string, Expression>();
 
 class BadResult extends Error {}
 
-export async function project({ fields, object }: ProjectionJob): Promise<ProjectionResult> {
+export async function project(fields: Fields, object: string): Promise<ProjectionResult> {
   const input: unknown = JSON.parse(object);
   const data: Record<string, unknown> = {};
   let current = '';

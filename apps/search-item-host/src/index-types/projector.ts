@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { FairSlots, SETTINGS } from '@waypost/service';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { ProjectionJob, ProjectionResult } from './projection.js';
+import type { Fields, ProjectionJob, ProjectionResult } from './projection.js';
 
 const WORKERS = 3;
 /** One fewer, so that no index type can occupy them all. */
@@ -14,7 +14,10 @@ const CLOCK_FACTOR = 10;
 /** How V8 ends a process that has no memory left. */
 const OUT_OF_MEMORY: (NodeJS.Signals | null)[] = ['SIGABRT', 'SIGTRAP', 'SIGILL'];
 
-export type Project = (job: ProjectionJob) => Promise<ProjectionResult>;
+export type Project = (fields: Fields, object: string) => Promise<ProjectionResult>;
+
+/** The results for the first objects of a job, or why its process has ended. */
+type Reply = [ProjectionResult, ...ProjectionResult[]] | { fault: string };
 
 /**
  * Runs projections in processes of their own. Only a kill stops a regular expression that backtracks, and a built-in
@@ -39,15 +42,33 @@ export class Projector {
   async inTurn<Result>(type: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
     if (this.workers.waiting(type) >= this.maxWaiting)
       throw problem('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
-    return this.workers.run(type, () => lookUp((job) => this.project(job)));
+    return this.workers.run(type, () =>
+      lookUp(async (fields, object) => {
+        const reply = await this.project({ fields, objects: [object] });
+        return Array.isArray(reply) ? reply[0] : reply;
+      }),
+    );
   }
 
-  private async project(job: ProjectionJob): Promise<ProjectionResult> {
+  /** Gives a result for each object, in order, some at a time. It takes turns with look-ups, as one more type. */
+  async *projectEach(fields: Fields, objects: string[]): AsyncGenerator<ProjectionResult[]> {
+    for (let [done, singly] = [0, false]; done < objects.length;) {
+      const job = { fields, objects: objects.slice(done, singly ? done + 1 : undefined) };
+      const reply = await this.workers.run('for an index', () => this.project(job));
+      const results = Array.isArray(reply) ? reply : job.objects.length === 1 ? [reply] : [];
+      // A process that has ended does not say on which object, so the rest are tried one by one.
+      singly ||= results.length === 0;
+      done += results.length;
+      if (results.length > 0) yield results;
+    }
+  }
+
+  private async project(job: ProjectionJob): Promise<Reply> {
     const worker = this.idle.pop();
     return this.runOn(worker?.connected ? worker : await startWorker(this.timeoutMs), job);
   }
 
-  private async runOn(worker: ChildProcess, job: ProjectionJob): Promise<ProjectionResult> {
+  private async runOn(worker: ChildProcess, job: ProjectionJob): Promise<Reply> {
     const reply = replyOf(worker);
     // The time counts from when the worker has the whole job, since sending it depends on how busy this process is.
     await new Promise((resolve) => worker.send(job, resolve));
@@ -75,9 +96,9 @@ async function startWorker(timeoutMs: number): Promise<ChildProcess> {
 }
 
 /** Nothing, if it ends instead. */
-function replyOf(worker: ChildProcess): Promise<ProjectionResult | undefined> {
+function replyOf(worker: ChildProcess): Promise<Reply | undefined> {
   return new Promise((resolve) => {
-    const settle = (reply?: ProjectionResult): void => {
+    const settle = (reply?: Reply): void => {
       worker.off('message', settle).off('close', ended);
       resolve(reply);
     };

@@ -1,7 +1,7 @@
 import { parseOrRefuse, RequestShape, requiredText, strictBody, wholeNumber, type InputOf } from '@waypost/http';
 import { invalidRequest } from '@waypost/problems';
 import { z } from 'zod';
-import type { Content } from './object.entities.js';
+import type { Version } from './object.entities.js';
 import { inexactNumberIn, unstorableTextIn } from './storable-json.js';
 
 /** An id and a version together must fit in one index entry. */
@@ -32,8 +32,17 @@ export const requests = {
 
 export type ObjectInput<Route extends keyof typeof requests> = InputOf<(typeof requests)[Route]>;
 
+const TIME = 'must be a time with seconds and a zone, such as 2026-01-31T08:00:00Z';
+const time = z.iso
+  .datetime({ offset: true, error: TIME })
+  .max(40, TIME)
+  .regex(/(Z|[+-](0\d|1[0-5]):\d\d)$/, TIME)
+  .refine((text) => /^[1-9]/.test(new Date(text).toJSON()), 'must be in the years 1000 to 9999');
+
 export const versionBody = strictBody({
   version: key,
+  created: time.nullish().describe('When the object was created; by default, when it was first stored.'),
+  modified: time.nullish().describe('When this version was made; by default, now. The latest version is current.'),
   bp_id: key.nullish(),
   tenant: key.nullish(),
   reference: z.record(z.string(), z.string('must be a string'), 'must be an object of strings').nullish(),
@@ -45,7 +54,7 @@ export const idPage = z.object({
   next: z.string().optional().describe('The `after` of the next page, if there is one.'),
 });
 
-export function readVersion({ text, value }: { text: string; value: unknown }): { version: string; content: Content } {
+export function readVersion({ text, value }: { text: string; value: unknown }): Version {
   parseOrRefuse(versionBody, value);
   const number = inexactNumberIn(text);
   if (number)
@@ -54,11 +63,15 @@ export function readVersion({ text, value }: { text: string; value: unknown }): 
   if (path)
     throw invalidRequest(`Field ${path.join('.').slice(0, 200)} holds a NUL character or half of a surrogate pair.`);
   // What was sent is stored, not zod's copy of it, which leaves out members named `__proto__`.
-  const { version, bp_id, tenant, reference, object } = value as z.output<typeof versionBody>;
+  const { version, created, modified, bp_id, tenant, reference, object } = value as z.output<typeof versionBody>;
   if (Object.hasOwn(reference ?? {}, '__proto__'))
     throw invalidRequest('Field reference cannot have the name __proto__.');
+  if (created && modified && Date.parse(created) > Date.parse(modified))
+    throw invalidRequest('Field created is later than modified.');
   return {
     version,
+    created: created ?? undefined,
+    modified: modified ?? undefined,
     content: { bp_id: bp_id ?? undefined, tenant: tenant ?? undefined, reference: reference ?? undefined, object },
   };
 }

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Database, statement } from '@waypost/database';
-import { IsNull, Not } from 'typeorm';
-import { BusinessObjectEntity, ObjectVersionEntity, type Content, type ObjectKey } from './object.entities.js';
+import type { SearchItem } from '@waypost/search-item-model';
+import { IsNull, Not, type EntityManager } from 'typeorm';
+import {
+  BusinessObjectEntity,
+  ObjectVersionEntity,
+  type Content,
+  type ObjectKey,
+  type Version,
+} from './object.entities.js';
 import { hashOf } from './storable-json.js';
 
 export interface StoredVersion {
@@ -11,6 +18,10 @@ export interface StoredVersion {
   origin: Omit<Content, 'object'>;
   /** JSON text. */
   object: string;
+}
+
+export function originOf(id: string, { version, created, modified, origin }: StoredVersion): SearchItem['origin'] {
+  return { id, version, created, modified, ...origin };
 }
 
 /** No real version is empty. */
@@ -25,10 +36,12 @@ const FIND = statement<StoredVersion>(`
   ) v
   WHERE o.origin_type = $1 AND o.origin_id = $2 AND ($3::text IS NOT NULL OR NOT o.deleted) AND ${NOT_PURGED}`);
 
-/** A transaction that began first may get its turn second, and `modified` must not go back then. */
-const NEXT_MODIFIED = `greatest(now(), (
+const CURRENT_MODIFIED = `(
   SELECT v.created_at FROM business_object o JOIN object_version v USING (origin_type, origin_id)
-  WHERE origin_type = :originType AND origin_id = :originId AND v.version = o.current_version))`;
+  WHERE origin_type = :originType AND origin_id = :originId AND v.version = o.current_version)`;
+/** A transaction that began first may get its turn second, and `modified` must not go back then. */
+const NEXT_MODIFIED = `coalesce(:modified, greatest(now(), ${CURRENT_MODIFIED}))`;
+const EARLIEST = 'least(created_at, :created, :modified)';
 
 const PURGE_DUE = statement<object>(`
   DELETE FROM business_object WHERE ctid = ANY (ARRAY(
@@ -45,11 +58,10 @@ interface AddOptions {
 export class ObjectsRepository {
   constructor(private readonly database: Database) {}
 
-  /** Makes a new version the current one. It is a conflict if the version exists with other content. */
+  /** Makes a new version the current one, unless it is older. It is a conflict if the version exists with other content. */
   add(
     key: ObjectKey,
-    version: string,
-    content: Content,
+    { version, content, created, modified }: Version,
     { restores, purgeAfterMs }: AddOptions,
   ): Promise<'stored' | 'conflict' | 'purged'> {
     return this.database.transaction(async (manager) => {
@@ -65,6 +77,7 @@ export class ObjectsRepository {
 
       if (await manager.existsBy(BusinessObjectEntity, { ...key, currentVersion: ERASED })) return 'purged';
 
+      const late = modified !== undefined && (await hasLaterVersion(manager, key, version, modified));
       const contentHash = hashOf(content);
       const existing = await manager.findOne(ObjectVersionEntity, {
         where: { ...key, version },
@@ -72,19 +85,28 @@ export class ObjectsRepository {
       });
       if (existing) {
         const same = existing.contentHash === contentHash;
-        if (same && restores) await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
+        if (same && restores && !late)
+          await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
         return same ? 'stored' : 'conflict';
       }
       const { object: given, ...origin } = content;
+      const parameters = { ...key, created: created ?? null, modified: modified ?? null };
       await manager
         .createQueryBuilder()
         .insert()
         .into(ObjectVersionEntity)
         .values({ ...key, version, contentHash, origin, object: JSON.stringify(given), createdAt: () => NEXT_MODIFIED })
-        .setParameters(key)
+        .setParameters(parameters)
         .execute();
       const purgeAt = purgeAfterMs === undefined ? null : new Date(Date.now() + purgeAfterMs);
-      await manager.update(BusinessObjectEntity, key, { currentVersion: version, deleted: false, purgeAt });
+      const current = { currentVersion: version, deleted: false, purgeAt };
+      await manager
+        .createQueryBuilder()
+        .update(BusinessObjectEntity)
+        .set({ ...(!late && current), createdAt: () => (late || !created ? EARLIEST : ':created') })
+        .where(key)
+        .setParameters(parameters)
+        .execute();
       return 'stored';
     });
   }
@@ -128,4 +150,12 @@ export class ObjectsRepository {
   async purgeDue(limit: number): Promise<number> {
     return (await this.database.run(PURGE_DUE, [limit])).length;
   }
+}
+
+function hasLaterVersion(manager: EntityManager, key: ObjectKey, version: string, modified: string): Promise<boolean> {
+  return manager
+    .createQueryBuilder(BusinessObjectEntity, 'object')
+    .where(key)
+    .andWhere(`object.currentVersion <> :version AND ${CURRENT_MODIFIED} > :modified`, { ...key, version, modified })
+    .getExists();
 }

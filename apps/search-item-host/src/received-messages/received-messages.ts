@@ -70,12 +70,8 @@ export class ReceivedMessages implements OnApplicationBootstrap, OnModuleDestroy
       );
     const { headers, value: body } = data;
     const key = { originType: RECEIVED_MESSAGE_TYPE, originId: body.messageId.toLowerCase() };
-    const result = await this.objects.add(
-      key,
-      headers.ce_id,
-      { bp_id: body.bpId, object: body },
-      { restores: false, purgeAfterMs: this.retention },
-    );
+    const version = { version: headers.ce_id, content: { bp_id: body.bpId, object: body } };
+    const result = await this.objects.add(key, version, { restores: false, purgeAfterMs: this.retention });
     if (result === 'conflict') return malformed(record, 'its ce_id came before with another body');
     return result === 'purged' ? 'ignored' : 'stored';
   }

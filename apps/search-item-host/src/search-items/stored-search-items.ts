@@ -14,7 +14,7 @@ import { Counter } from 'prom-client';
 import type { IndexType } from '../index-types/index-type.js';
 import { IndexTypes } from '../index-types/index-types.js';
 import { Projector, type Project } from '../index-types/projector.js';
-import { ObjectsRepository } from '../objects/objects.repository.js';
+import { ObjectsRepository, originOf } from '../objects/objects.repository.js';
 
 const failures = new Counter({
   name: 'search_projection_failures_total',
@@ -55,8 +55,8 @@ export class StoredSearchItems implements SearchItemsProvider {
     const stored = await this.objects.find({ originType: indexType, originId }, originVersion);
     if (!stored) return undefined;
 
-    const { version, created, modified, origin, object } = stored;
-    const projected = await project({ fields: type.fields, object });
+    const { version, object } = stored;
+    const projected = await project(type.fields, object);
     if ('fault' in projected) {
       failures.inc({ type: indexType });
       log.warn({ indexType, originId, version, fault: projected.fault }, 'an object cannot be projected');
@@ -70,7 +70,7 @@ export class StoredSearchItems implements SearchItemsProvider {
       indexMajorVersion: type.majorVersion,
       indexMinorVersion: type.minorVersion,
       searchItem: {
-        origin: { id: originId, version, created, modified, ...origin },
+        origin: originOf(originId, stored),
         data: JSON.parse(projected.data) as object,
       },
     };

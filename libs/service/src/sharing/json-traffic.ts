@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
-import { readJson, type JsonLimits } from '@waypost/http';
+import { readJson, sendText, type JsonLimits } from '@waypost/http';
 import type { Request } from 'express';
 import { SETTINGS } from '../service-settings.js';
 import { MemoryBudget } from './memory-budget.js';
@@ -8,6 +8,8 @@ import { MemoryBudget } from './memory-budget.js';
 const USUAL_BUDGET_BYTES = 192_000_000;
 /** A body is held in chunks, whole, as text and parsed. */
 const COPIES_OF_BODY = 6;
+/** As text, and as bytes for the socket. */
+const COPIES_OF_ANSWER = 2;
 /** A caller's third of the budget holds at least one body. */
 const BUDGET_PER_BODY_BYTE = 3 * COPIES_OF_BODY;
 
@@ -35,6 +37,13 @@ export class JsonTraffic {
     } finally {
       claim.release();
     }
+  }
+
+  /** Sends an answer that may be long, and counts it until it has been read. */
+  send(response: ServerResponse, caller: string, answer: object): void {
+    const text = JSON.stringify(answer);
+    this.holdAnswer(response, caller, COPIES_OF_ANSWER * text.length);
+    sendText(response, 'application/json', text);
   }
 
   /** Throws a 429 or 503 problem if there is no room. A client that then reads nothing is given up. */

@@ -5,7 +5,7 @@ import { EXIT, Failure } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { unreachable, type Values } from '../http/request.js';
 import { hashOf } from './files.js';
-import type { NewProgress } from './progress.js';
+import type { NewProgress } from '../progress.js';
 
 /**
  * Leaves the whole payload, checked and synced, in `file`, and gives the name that it is offered under.

@@ -7,7 +7,7 @@ import { EXIT, Failure, malformed, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { output } from '../output.js';
 import { mediaTypeOf } from './files.js';
-import { newProgress } from './progress.js';
+import { newProgress } from '../progress.js';
 import { upload, WAS_STORED, type Envelope } from './upload.js';
 
 const MAX_MANIFEST_BYTES = 200_000_000;

@@ -8,7 +8,7 @@ import { output } from '../output.js';
 import { download } from './download.js';
 import { extensionOf } from './files.js';
 import { Inbox } from './inbox.js';
-import { newProgress } from './progress.js';
+import { newProgress } from '../progress.js';
 import { INTERNAL_API, PARTNER_API } from './routes.js';
 
 const SHORTEST_ROUND_MS = 1000;

@@ -7,7 +7,7 @@ import { output } from '../output.js';
 import { isUnchanged, statOf, survey } from './complete-files.js';
 import { envelopeOf, type EnvelopeOptions } from './envelope.js';
 import { Outbox, type Claimed } from './outbox.js';
-import { newProgress } from './progress.js';
+import { newProgress } from '../progress.js';
 import { upload, WAS_STORED } from './upload.js';
 
 export interface FolderOptions {

@@ -7,7 +7,7 @@ import { EXIT, Failure, usage } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import { output } from '../output.js';
 import { envelopeOf, type EnvelopeOptions } from './envelope.js';
-import { newProgress } from './progress.js';
+import { newProgress } from '../progress.js';
 import { SENT_API, TRACKING_API } from './routes.js';
 import { sendFolder, type FolderOptions } from './send-folder.js';
 import { waitForReceipt } from './statuses.js';

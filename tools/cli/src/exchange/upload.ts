@@ -4,7 +4,7 @@ import { create } from 'content-disposition';
 import { EXIT, Failure } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
 import { chunksOf, hashOf } from './files.js';
-import type { Progress, NewProgress } from './progress.js';
+import type { Progress, NewProgress } from '../progress.js';
 import { INTERNAL_API, PARTNER_API } from './routes.js';
 
 /** All that is said about a payload. With a `topicName` it is published to the partner, and else uploaded by it. */

@@ -1,10 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
+import { grantWait } from '@waypost/http';
 import { SETTINGS } from '@waypost/service';
 import type { Wait } from '../../waiting/waiting-polls.js';
 import type { Settings } from '../../settings.js';
-
-const WAIT = /(?:^|,)\s*wait\s*=\s*"?(\d+)"?\s*(?:[;,]|$)/i;
 
 /** Caps what a poll asks for. */
 @Injectable()
@@ -19,12 +18,9 @@ export class Polls {
     return Math.min(wanted, this.limits.maxPollSize);
   }
 
-  /** A preference that is not understood is ignored, as RFC 7240 asks. */
   wait(prefer: string | undefined, client: string, response: ServerResponse): Wait | undefined {
-    if (prefer === undefined) return undefined;
-    const milliseconds = Math.min(Number(WAIT.exec(prefer)?.[1] ?? 0) * 1000, this.limits.maxWait);
+    const milliseconds = grantWait(prefer, this.limits.maxWait, response);
     if (milliseconds === 0) return undefined;
-    response.setHeader('preference-applied', `wait=${milliseconds / 1000}`);
     return {
       milliseconds,
       client,

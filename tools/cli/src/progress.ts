@@ -8,15 +8,16 @@ export class Progress {
   constructor(
     private readonly total: number,
     private done = 0,
+    private readonly whole = `${(total / 1e6).toFixed(1)} MB`,
   ) {}
 
-  advance(bytes: number): void {
-    this.done += bytes;
+  advance(amount: number): void {
+    this.done += amount;
     if (!process.stderr.isTTY || Date.now() - this.drawnAt < REDRAW_MS) return;
     this.drawnAt = Date.now();
-    const share = Math.min(this.done / this.total, 1);
+    const share = Math.min(Math.max(this.done / this.total, 0), 1);
     const bar = '#'.repeat(Math.round(share * WIDTH)).padEnd(WIDTH, '.');
-    process.stderr.write(`\r[${bar}] ${Math.floor(share * 100)}% of ${(this.total / 1e6).toFixed(1)} MB\x1b[K`);
+    process.stderr.write(`\r[${bar}] ${Math.floor(share * 100)}% of ${this.whole}\x1b[K`);
   }
 
   end(): void {

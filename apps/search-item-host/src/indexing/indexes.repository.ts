@@ -1,0 +1,83 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Database, indexedStatement, statement } from '@waypost/database';
+import { MoreThan } from 'typeorm';
+import { changesOfType } from '../changes/changes.repository.js';
+import { FailedDocument, SearchIndex } from './index.entities.js';
+import type { WantedIndex } from './wanted-index.js';
+
+export interface Lag {
+  name: string;
+  /** Changes that have not been sent, counted up to 10,000,000. */
+  behind: number;
+  /** How long the oldest of them has waited for this index. */
+  lagSeconds: number;
+  failed: number;
+}
+
+const UNSENT = changesOfType('i.origin_type', 'i.position');
+
+const LAGS = indexedStatement<Lag>(`
+  SELECT name, (SELECT count(*)::int FROM (SELECT FROM ${UNSENT} LIMIT 10000000) unsent) AS behind,
+    coalesce((SELECT extract(epoch FROM now() - greatest(changed_at, i.created_at)) FROM ${UNSENT}
+      ORDER BY origin_type, position LIMIT 1), 0)::int AS "lagSeconds",
+    (SELECT count(*)::int FROM failed_document WHERE index_name = name) AS failed
+  FROM search_index i`);
+
+const FAILING_ONLY_IN = statement<{ count: number }>(`
+  SELECT count(*)::int FROM failed_document f WHERE index_name = $1
+    AND NOT EXISTS (SELECT FROM failed_document WHERE index_name = $2 AND origin_id = f.origin_id)`);
+
+const FEED_NAME = statement<{ name: string }>('SELECT name FROM change_feed');
+
+@Injectable()
+export class IndexesRepository {
+  constructor(private readonly database: Database) {}
+
+  /** The newest first. */
+  all(): Promise<SearchIndex[]> {
+    return this.database.read((manager) => manager.find(SearchIndex, { order: { createdAt: 'DESC' } }));
+  }
+
+  /** It is in the name of every index that this database has asked for, and of no other. */
+  async mark(): Promise<string> {
+    return `-${(await this.database.run(FEED_NAME))[0]?.name ?? ''}-`;
+  }
+
+  async add({
+    type: { originType, majorVersion, minorVersion, fields },
+    aliases,
+    fingerprint,
+  }: WantedIndex): Promise<void> {
+    const name = `${aliases[0]}.${minorVersion}${await this.mark()}${randomBytes(4).toString('hex')}`;
+    await this.database.write((manager) =>
+      manager.insert(SearchIndex, { name, originType, majorVersion, minorVersion, fields, fingerprint }),
+    );
+  }
+
+  async update(
+    name: string,
+    change: Partial<Pick<SearchIndex, 'uuid' | 'aliases' | 'problem' | 'held'>>,
+  ): Promise<void> {
+    await this.database.write((manager) => manager.update(SearchIndex, name, change));
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.database.write((manager) => manager.delete(SearchIndex, name));
+  }
+
+  lags(): Promise<Lag[]> {
+    return this.database.run(LAGS);
+  }
+
+  failedDocuments(index: string, after: string, size: number): Promise<FailedDocument[]> {
+    return this.database.read((manager) =>
+      manager.find(FailedDocument, { where: { index, id: MoreThan(after) }, order: { id: 'ASC' }, take: size }),
+    );
+  }
+
+  /** How many documents have failed in one index, and not in the other. */
+  async failingOnlyIn(index: string, other: string): Promise<number> {
+    return (await this.database.run(FAILING_ONLY_IN, [index, other]))[0]?.count ?? 0;
+  }
+}
