@@ -52,6 +52,8 @@ services:
     environment:
       <<: *bearer-and-kafka
       SVC_DATASOURCE_URL: postgres://waypost:${POSTGRES_PASSWORD:?}@postgres/search_item_host
+      SVC_SEARCHITEM_OPENSEARCH_URL: http://opensearch:9200
+      SVC_SEARCHITEM_INDEX_TYPES: '[{"origin-type": "Order", "major-version": 1, "minor-version": 0, "fields": {"customer_name": "customer.name"}}]'
 
   postgres:
     image: postgres:17.6
@@ -92,4 +94,15 @@ services:
     image: clamav/clamav:1.4
     volumes: ['signatures:/var/lib/clamav', './clamd.conf:/etc/clamav/clamd.conf:ro']
 
-volumes: { postgres: {}, kafka: {}, minio: {}, signatures: {}, mirrors: {} }
+  opensearch:
+    image: opensearchproject/opensearch:3.5.0
+    # It asks for no password, so it is open to this machine only.
+    ports: ['127.0.0.1:9200:9200']
+    environment:
+      discovery.type: single-node
+      DISABLE_SECURITY_PLUGIN: 'true'
+      DISABLE_INSTALL_DEMO_CONFIG: 'true'
+      OPENSEARCH_JAVA_OPTS: -Xms512m -Xmx512m
+    volumes: ['opensearch:/usr/share/opensearch/data']
+
+volumes: { opensearch: {}, postgres: {}, kafka: {}, minio: {}, signatures: {}, mirrors: {} }

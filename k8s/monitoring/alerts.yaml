@@ -93,3 +93,21 @@ groups:
         annotations:
           summary: The search item host is not consuming events.
           runbook: docs/runbook.md#searchconsumerstopped
+      - alert: SearchIndexBehind
+        expr: >-
+          max by (job, type) (search_index_lag_seconds{state="LIVE"}) > 300
+          or max by (job, type) (search_index_lag_seconds{state="FILLING"}) > 6 * 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: An index of {{ $labels.type }} does not keep up with its objects.
+          runbook: docs/runbook.md#searchindexbehind
+      - alert: SearchDocumentsFailing
+        expr: >-
+          max by (job, type) (search_index_failed_documents{state!="RETIRED"}) > 0
+          or max by (job, type) (search_index_failed_documents{state="HELD"})
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Objects of {{ $labels.type }} cannot be found, or a new index is held back.
+          runbook: docs/runbook.md#searchdocumentsfailing

@@ -1,11 +1,17 @@
 import { Worker } from 'node:worker_threads';
-import { project, type ProjectionJob, type ProjectionResult } from './index-types/projection.js';
+import {
+  charactersOf,
+  JOB_CHARACTERS,
+  project,
+  type ProjectionJob,
+  type ProjectionResult,
+} from './index-types/projection.js';
 
 // Ctrl-C reaches the whole group. The host finishes its requests first, and this process ends with it.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 
-/** A job is answered in part once it has taken so long, or given so much. */
-const [JOB_MS, JOB_CHARACTERS] = [200, 4_000_000];
+/** A job is answered in part once it has taken so long, so that look-ups get their turn. */
+const JOB_MS = 200;
 
 /** The number of the projection that is running, or 0. */
 const running = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
@@ -21,7 +27,7 @@ async function projectSome({ fields, objects }: ProjectionJob): Promise<Projecti
     Atomics.store(running, 0, (count = (count % 2 ** 30) + 1));
     const result = await project(fields, object);
     results.push(result);
-    characters += 'data' in result ? result.data.length : 0;
+    characters += charactersOf(result);
     if (characters > JOB_CHARACTERS || performance.now() > end) break;
   }
   Atomics.store(running, 0, 0);

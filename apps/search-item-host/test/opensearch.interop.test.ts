@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   eventually,
   makeCertificate,
+  PostgresPair,
   scratchFolder,
   send,
   sql,
@@ -28,11 +29,18 @@ async function startIndexing(types = [V1], more = {}, shared = {}) {
   const host = await startHost({
     'datasource.url': shared.databaseUrl,
     'searchitem.index-types': types,
-    'searchitem.opensearch': { url: openSearch.url, indexPrefix: prefix, timeout: '8s', ...more.opensearch },
+    'searchitem.opensearch': {
+      url: openSearch.url,
+      indexPrefix: prefix,
+      timeout: '8s',
+      retireAfter: '3s',
+      ...more.opensearch,
+    },
     kafka: more.kafka,
   });
   running.push(host);
-  const statuses = async (type = 'Order') => (await host.indexes()).json.indexes.filter((index) => index.type === type);
+  const statuses = async (type = 'Order') =>
+    (await host.indexes()).json.indexes.filter((index) => index.type === type && index.state !== 'RETIRED');
   return Object.assign(host, {
     alias: `${prefix}-order`,
     prefix,
@@ -51,11 +59,11 @@ async function startIndexing(types = [V1], more = {}, shared = {}) {
         },
         120,
       ),
-    storeMany: (count) =>
+    storeMany: (count, object = { title: 't' }) =>
       sql(
         host.databaseUrl,
         `INSERT INTO business_object SELECT 'Order', n, '1' FROM generate_series(1, ${count}) n;
-         INSERT INTO object_version SELECT 'Order', n, '1', now(), '', '{}', '{"title":"t"}' FROM generate_series(1, ${count}) n`,
+         INSERT INTO object_version SELECT 'Order', n, '1', now(), '', '{}', '${JSON.stringify(object)}' FROM generate_series(1, ${count}) n`,
       ),
     waypost: (args, roles = [READ, WRITE]) =>
       new Promise((resolve) => {
@@ -239,11 +247,12 @@ test('a document that fails is listed, takes its old version out, holds up no ot
   for (const id of ['refused', 'wrong']) await host.store(id, '1', { n: 0 });
   const [{ name }] = await host.settled();
   openSearch.program().signal('SIGSTOP');
+  await host.storeMany(500, { n: 0 });
   const objects = { before: {}, refused: { total: 'many' }, slow: { n: 1e12 }, wrong: { a: 'x' }, after: {} };
   for (const [id, object] of Object.entries(objects)) await host.store(id, '2', { n: 0, ...object });
   openSearch.program().signal('SIGCONT');
   await host.settled();
-  expect(await heldBy(host.alias)).toEqual(['after 2', 'before 2']);
+  expect((await heldBy(host.alias)).slice(500)).toEqual(['after 2', 'before 2']);
   const { stdout } = await host.waypost(['status'], [READ]);
   expect(stdout).toMatch(/^Order +1\.11 +LIVE +0 +0 s +3 /m);
   expect(stdout).toMatch(/refused at version 2: OpenSearch refused it: mapper_parsing_exception: .*data\.total/);
@@ -259,7 +268,7 @@ test('a document that fails is listed, takes its old version out, holds up no ot
   await host.store('wrong', '3', { n: 0 });
   await host.remove('Order', 'slow', { purge: true });
   await eventually('none is left', async () => (await host.statuses())[0].failed === 0);
-  expect(await heldBy(host.alias)).toEqual(['after 2', 'before 2', 'refused 2', 'wrong 3']);
+  expect((await heldBy(host.alias)).slice(500)).toEqual(['after 2', 'before 2', 'refused 2', 'wrong 3']);
 });
 
 test('an index that refuses most documents, or cannot be created, gets no alias, and the live one stays in step', async () => {
@@ -372,4 +381,37 @@ test('it reaches OpenSearch through TLS with a private CA and a password, and sa
   await host.store('a', '1');
   await host.settled();
   expect(await heldBy(host.alias)).toEqual(['a 1']);
+});
+
+test('behind a proxy that takes small requests only, a batch is split, and a larger document is listed', async () => {
+  const host = await startIndexing([V1], { opensearch: { url: await startNginx(openSearch.url, undefined, '50k') } });
+  await host.storeMany(1500);
+  await host.store('large', '1', { title: 'x '.repeat(30_000) });
+  const [{ name }] = await host.settled();
+  expect((await host.indexes(`/${name}/failures`)).json.documents).toMatchObject([
+    { id: 'large', cause: expect.stringContaining('413') },
+  ]);
+  expect(await heldBy(host.alias)).toHaveLength(1500);
+});
+
+test('a host with another database does not take the aliases', async () => {
+  const host = await startIndexing();
+  await host.store('a', '1');
+  await host.settled();
+  const stranger = await startIndexing([V1], {}, { prefix: host.prefix });
+  expect(await stranger.settled()).toMatchObject([{ state: 'HELD', problem: expect.stringContaining('did not make') }]);
+  expect(await heldBy(host.alias)).toEqual(['a 1']);
+});
+
+test('after a failover that lost indexed changes, the index is replaced by one without them', async () => {
+  const postgres = await PostgresPair.start();
+  const host = await startIndexing([V1], {}, { databaseUrl: postgres.url });
+  await host.store('kept', '1');
+  await host.settled();
+  await postgres.cutOffStandby();
+  await Promise.all([host.store('lost', '1'), host.remove('Order', 'kept')]);
+  await host.settled();
+  expect(await heldBy(host.alias)).toEqual(['lost 1']);
+  await postgres.failOver();
+  await eventually('it holds what the database does', async () => (await heldBy(host.alias)).join() === 'kept 1');
 });

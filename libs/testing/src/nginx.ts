@@ -10,6 +10,7 @@ import { writeFiles } from './write-files.js';
 export async function startNginx(
   upstream: string,
   tls?: { server: Certificate; client?: Certificate; login?: string },
+  maxBody = '200m',
 ): Promise<string> {
   const [folder, address] = [scratchFolder(), `127.0.0.1:${await freePort()}`];
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
@@ -26,7 +27,7 @@ export async function startNginx(
       http {
         access_log off; ${temporaryPaths.join(' ')}
         server {
-          listen ${address} ${secured ?? ''}; client_max_body_size 200m;
+          listen ${address} ${secured ?? ''}; client_max_body_size ${maxBody};
           location / { proxy_pass ${upstream}; proxy_http_version 1.1; proxy_request_buffering off; proxy_buffering off; }
         }
       }`,

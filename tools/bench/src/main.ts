@@ -4,6 +4,7 @@ import { findProgram, stopAll } from '@waypost/testing';
 import { contracts } from './contracts.js';
 import { databaseCost } from './database-cost.js';
 import { filterMixes, filters } from './filters.js';
+import { indexing } from './indexing.js';
 import { memory, transfers } from './large-messages.js';
 import type { Plan } from './measure.js';
 import { nats } from './nats.js';
@@ -11,7 +12,7 @@ import { contractNeighbours } from './neighbours/contracts.js';
 import { exchangeNeighbours } from './neighbours/exchange.js';
 import { searchNeighbours } from './neighbours/search.js';
 import { rabbitmq } from './rabbitmq.js';
-import { search } from './search.js';
+import { changes, search } from './search.js';
 import { besideRelease, smallMessages } from './small-messages.js';
 import { searches, upgrade } from './tracking.js';
 import { idle, waiting } from './waiting.js';
@@ -42,6 +43,8 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['idle'], ['kcat'], idle],
   [['contracts'], ['git'], contracts],
   [['search'], [], search],
+  [['changes'], [], changes],
+  [['indexing'], ['opensearch'], indexing],
 ];
 
 const known = BENCHMARKS.flatMap(([names]) => names);

@@ -44,6 +44,7 @@ test('every alert has a runbook entry, and uses metrics that a service has', asy
     'datasource.url': await newDatabase(),
     'security.oauth2.resourceserver': { systemName: 'a', authorizationServer: { issuer: stack.access.ownIssuerUrl } },
     'kafka.bootstrap-servers': [`127.0.0.1:${await freePort()}`],
+    'searchitem.opensearch.url': `http://127.0.0.1:${await freePort()}`,
   });
   const answers = await Promise.all(
     [stack.exchange, stack.contracts, consuming].map(({ url }) => send(`${url}/metrics`)),

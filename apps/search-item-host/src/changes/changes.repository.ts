@@ -28,7 +28,7 @@ const HEAD = indexedStatement<{ head: string }>('SELECT last_change() AS head');
 
 const STANDING = indexedStatement<{ unknown: boolean; expired: boolean }>(`
   SELECT greatest($1::bigint, $2::bigint) > last_change()
-      OR EXISTS (SELECT FROM change_gap WHERE $1 BETWEEN first_position AND last_position) AS unknown,
+      OR EXISTS (SELECT FROM change_gap WHERE $1 BETWEEN first_position AND last_position OR $2 BETWEEN first_position AND last_position) AS unknown,
     EXISTS (SELECT FROM forgotten_deletion WHERE origin_type = coalesce($3, origin_type) AND position > greatest($1, $2)) AS expired`);
 
 /** An index that has not got so far would keep those objects for ever. Without its fingerprint, it is replaced. */

@@ -13,6 +13,10 @@ export interface ProjectionJob {
 /** `data` is JSON text. */
 export type ProjectionResult = { data: string } | { fault: string };
 
+/** A job is answered in part once its results have so many characters. */
+export const JOB_CHARACTERS = 4_000_000;
+export const charactersOf = (result: ProjectionResult): number => ('data' in result ? result.data.length : 0);
+
 const compiled = new Map<string, Expression>();
 
 class BadResult extends Error {}

@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { FairSlots, SETTINGS } from '@waypost/service';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { Fields, ProjectionJob, ProjectionResult } from './projection.js';
+import { charactersOf, JOB_CHARACTERS, type Fields, type ProjectionJob, type ProjectionResult } from './projection.js';
 
 const WORKERS = 3;
 /** One fewer, so that no index type can occupy them all. */
@@ -52,14 +52,14 @@ export class Projector {
 
   /** Gives a result for each object, in order, some at a time. It takes turns with look-ups, as one more type. */
   async *projectEach(fields: Fields, objects: string[]): AsyncGenerator<ProjectionResult[]> {
-    for (let [done, singly] = [0, false]; done < objects.length;) {
-      const job = { fields, objects: objects.slice(done, singly ? done + 1 : undefined) };
-      const reply = await this.workers.run('for an index', () => this.project(job));
-      const results = Array.isArray(reply) ? reply : job.objects.length === 1 ? [reply] : [];
-      // A process that has ended does not say on which object, so the rest are tried one by one.
-      singly ||= results.length === 0;
+    const run = (some: string[]): Promise<Reply> =>
+      this.workers.run('for an index', () => this.project({ fields, objects: some }));
+    for (let done = 0; done < objects.length;) {
+      const rest = objects.slice(done);
+      const reply = await run(rest);
+      const results = Array.isArray(reply) ? reply : rest.length === 1 ? [reply] : await untilFatal(rest, run);
       done += results.length;
-      if (results.length > 0) yield results;
+      yield results;
     }
   }
 
@@ -81,6 +81,19 @@ export class Projector {
     if (OUT_OF_MEMORY.includes(worker.signalCode)) return { fault: `it takes more than the limit of ${HEAP_MB} MB` };
     throw problem('PROJECTOR_UNAVAILABLE', 'The process of the projection was ended from outside.');
   }
+}
+
+/** A process that has ended does not say on which object, so they are tried one by one, up to that one. */
+async function untilFatal(objects: string[], run: (some: string[]) => Promise<Reply>): Promise<ProjectionResult[]> {
+  const results: ProjectionResult[] = [];
+  let characters = 0;
+  for (const object of objects) {
+    const reply = await run([object]);
+    if (!Array.isArray(reply)) return [...results, reply];
+    results.push(reply[0]);
+    if ((characters += charactersOf(reply[0])) > JOB_CHARACTERS) break;
+  }
+  return results;
 }
 
 /** The worker's file lies beside the bundle that holds this one. It gets none of the service's secrets. */

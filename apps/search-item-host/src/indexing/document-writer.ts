@@ -15,6 +15,8 @@ type Prepared = ChangedObject & { document?: string; cause?: string };
 /** Brings the documents of one index up to date. */
 @Injectable()
 export class DocumentWriter {
+  highestSent = 0n;
+
   constructor(
     private readonly documents: DocumentsRepository,
     private readonly projector: Projector,
@@ -75,6 +77,7 @@ export class DocumentWriter {
   private async send({ name, startPosition }: SearchIndex, batch: Prepared[], reached: string): Promise<void> {
     const isNews = ({ position }: ChangedObject): boolean => BigInt(position) > BigInt(startPosition);
     const sent = batch.filter((object) => object.document ?? (object.version === null && isNews(object)));
+    for (const { position } of sent) if (BigInt(position) > this.highestSent) this.highestSent = BigInt(position);
     const refusals = await this.openSearch.bulk(
       name,
       sent.map(({ id, position, document }) => ({ id, version: position, document })),

@@ -37,9 +37,10 @@ const RECORD = indexedStatement(`
   WITH moved AS (
     UPDATE search_index SET position = greatest(position, $2), problem = NULL WHERE name = $1 RETURNING name
   ), cleared AS (
-    DELETE FROM failed_document f USING moved, unnest($3::text[], $4::bigint[]) sent (id, position)
-    WHERE EXISTS (SELECT FROM failed_document WHERE index_name = $1)
-      AND (f.index_name, f.origin_id) = (name, sent.id) AND f.position <= sent.position
+    DELETE FROM failed_document WHERE ctid = ANY (ARRAY(
+      SELECT f.ctid FROM moved, unnest($3::text[], $4::bigint[]) sent (id, position), LATERAL (
+        SELECT ctid, position FROM failed_document WHERE (index_name, origin_id) = (name, sent.id) ORDER BY origin_id LIMIT 1) f
+      WHERE f.position <= sent.position AND EXISTS (SELECT FROM failed_document WHERE index_name = $1)))
   )
   INSERT INTO failed_document AS f
   SELECT name, id, position, version, cause, 1, now() + interval '10 seconds'

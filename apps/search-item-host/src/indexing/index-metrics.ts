@@ -3,8 +3,9 @@ import { orNothing } from '@waypost/service';
 import { Gauge } from 'prom-client';
 import { IndexesService } from './indexes.service.js';
 
+const MOST_COUNTED = 100_000;
 const GAUGES = [
-  ['search_index_unsent_changes', 'behind', 'Changes that have not been sent to an index.'],
+  ['search_index_unsent_changes', 'behind', `Changes that have not been sent to an index, up to ${MOST_COUNTED}.`],
   ['search_index_lag_seconds', 'lagSeconds', 'How long the oldest unsent change has waited.'],
   ['search_index_failed_documents', 'failed', 'Documents that could not be projected, or were refused.'],
 ] as const;
@@ -19,7 +20,7 @@ export class IndexMetrics {
         help,
         labelNames: ['index', 'type', 'state'],
         async collect() {
-          const statuses = (await orNothing(indexes.statuses())) ?? [];
+          const statuses = (await orNothing(indexes.statuses(MOST_COUNTED))) ?? [];
           this.reset();
           for (const status of statuses)
             this.set({ index: status.name, type: status.type, state: status.state }, status[field]);

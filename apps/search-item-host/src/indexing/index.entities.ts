@@ -8,7 +8,7 @@ export class SearchIndex {
   @Column('integer', { name: 'major_version' }) majorVersion!: number;
   @Column('integer', { name: 'minor_version' }) minorVersion!: number;
   @Column('json', { nullable: true }) fields!: Record<string, string> | null;
-  /** Null once it has missed a deletion. */
+  /** Null once it has missed a deletion, or holds changes that the database has lost. */
   @Column('text', { nullable: true }) fingerprint!: string | null;
   /** OpenSearch's own, once the index is created. One that is deleted comes back under its name at the next write. */
   @Column('text', { nullable: true }) uuid!: string | null;
@@ -22,6 +22,8 @@ export class SearchIndex {
   /** Why an alias is not moved to it. */
   @Column('text', { nullable: true }) held!: string | null;
   @Column({ type: 'timestamptz', name: 'created_at', insert: false }) createdAt!: Date;
+  /** Since when the leader's settings have had no use for it. */
+  @Column('timestamptz', { name: 'retired_at', nullable: true }) retiredAt!: Date | null;
 }
 
 @Entity('failed_document')

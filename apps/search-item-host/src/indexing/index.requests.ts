@@ -25,8 +25,10 @@ const indexStatus = z.object({
   majorVersion: z.int(),
   minorVersion: z.int(),
   state: z
-    .enum(['FILLING', 'HELD', 'LIVE'])
-    .describe('An index is `LIVE` once it has an alias, and `HELD` while too many failed documents keep one from it.'),
+    .enum(['FILLING', 'HELD', 'LIVE', 'RETIRED'])
+    .describe(
+      'An index is `LIVE` once it has an alias, `HELD` while one is kept from it, and `RETIRED` shortly before it is deleted.',
+    ),
   aliases: z.array(z.string()),
   behind: z.int().describe('Changes that have not been sent to it, counted up to 10,000,000.'),
   lagSeconds: z.int().describe('How long the oldest of them has waited.'),

@@ -3,17 +3,18 @@ import { DatabaseSession } from '@waypost/database';
 import { BackgroundLoop, log, Shutdown } from '@waypost/service';
 import { ChangeWatcher } from '../changes/change-watcher.js';
 import { ChangesRepository } from '../changes/changes.repository.js';
+import { AliasMover } from './alias-mover.js';
 import { DocumentWriter } from './document-writer.js';
 import { IndexKeeper } from './index-keeper.js';
 import type { SearchIndex } from './index.entities.js';
 import { IndexesRepository } from './indexes.repository.js';
 import { IndexesService } from './indexes.service.js';
-import type { ExistingIndex } from './opensearch.js';
+import { OpenSearch } from './opensearch.js';
 import type { WantedIndex } from './wanted-index.js';
 
 const TASK = 'indexing';
 const PAUSE_MS = 1000;
-const SURVEY_EVERY_MS = 3000;
+const SURVEY_EVERY_MS = 2000;
 const REST_AFTER_FAILURE_MS = 5000;
 
 /** On one replica at a time, gives every index its turn. Two at once would only repeat each other's work. */
@@ -21,8 +22,8 @@ const REST_AFTER_FAILURE_MS = 5000;
 export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop = new BackgroundLoop(TASK, PAUSE_MS, () => this.step());
   private readonly restingUntil = new Map<string, number>();
-  /** What OpenSearch has. It is dropped when an index is created or an alias moves. */
-  private survey?: { at: number; existing: ExistingIndex[] };
+  /** Zero makes the next step begin with a survey. */
+  private surveyedAt = 0;
 
   constructor(
     private readonly session: DatabaseSession,
@@ -32,6 +33,8 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly indexes: IndexesRepository,
     private readonly keeper: IndexKeeper,
     private readonly writer: DocumentWriter,
+    private readonly aliases: AliasMover,
+    private readonly openSearch: OpenSearch,
     private readonly shutdown: Shutdown,
   ) {}
 
@@ -44,35 +47,37 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async step(): Promise<boolean> {
-    if (this.shutdown.signal.aborted || !(await this.session.leads(TASK))) return false;
-    const head = await this.changes.head();
-    let recorded = await this.indexes.all();
-    if (Date.now() - (this.survey?.at ?? 0) > SURVEY_EVERY_MS || recorded.some((index) => this.awaitsCreation(index))) {
-      await this.takeSurvey();
-      recorded = await this.indexes.all();
-    }
-    const existing = this.survey?.existing ?? [];
+    if (this.shutdown.signal.aborted) return false;
+    await this.noticeLostChanges();
+    if (!(await this.session.leads(TASK))) return false;
+    if (Date.now() - this.surveyedAt > SURVEY_EVERY_MS) await this.survey();
+    const [head, recorded] = [await this.changes.head(), await this.indexes.all()];
     let more = false;
     for (const index of recorded) {
       if ((this.restingUntil.get(index.name) ?? 0) > Date.now()) continue;
       this.restingUntil.delete(index.name);
-      const turn = this.takeTurn(index, this.service.purposeOf(index, recorded), existing);
+      const turn = this.takeTurn(index, this.service.purposeOf(index, recorded));
       more = (await turn.catch((error: unknown) => this.rest(index, error))) || more;
     }
-    if (!more) await this.watcher.untilMoved(head, PAUSE_MS);
+    if (!more && this.surveyedAt > 0) await this.watcher.untilMoved(head, PAUSE_MS);
     return true;
   }
 
-  private awaitsCreation({ name, uuid }: SearchIndex): boolean {
-    return uuid === null && (this.restingUntil.get(name) ?? 0) <= Date.now();
+  /** After a failover, the indexes may hold what the database has lost. Only a replica that has sent it can tell. */
+  private async noticeLostChanges(): Promise<void> {
+    const { highestSent } = this.writer;
+    if (highestSent === 0n || (await this.changes.standingOf(undefined, String(highestSent))) !== 'unknown') return;
+    await this.indexes.outdateAll();
+    this.writer.highestSent = 0n;
+    log.warn('the database has lost changes that were indexed, so every index is replaced');
   }
 
   /** A replica that cannot reach OpenSearch lets another one try. */
-  private async takeSurvey(): Promise<void> {
+  private async survey(): Promise<void> {
     try {
-      this.survey = { at: Date.now(), existing: await this.keeper.survey() };
+      await this.keeper.survey();
+      this.surveyedAt = Date.now();
     } catch (error) {
-      this.survey = undefined;
       await this.session.resign(TASK);
       for (const index of await this.indexes.all()) await this.noteProblem(index, error);
       throw error;
@@ -80,25 +85,25 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Gives whether there is more to do. */
-  private async takeTurn(
-    index: SearchIndex,
-    purpose: WantedIndex | undefined,
-    existing: ExistingIndex[],
-  ): Promise<boolean> {
+  private async takeTurn(index: SearchIndex, purpose?: WantedIndex): Promise<boolean> {
     if (index.uuid === null) {
-      if (purpose) await this.keeper.create(index, purpose);
+      if (!purpose) return false;
+      await this.openSearch.create(index.name, purpose.mapping);
+      log.info({ index: index.name }, 'an index is created');
+      this.surveyedAt = 0;
       return true;
     }
     const caughtUp = await this.writer.advance(index);
-    if (caughtUp && purpose && (await this.keeper.publish(index, purpose, existing))) this.survey = undefined;
+    if (caughtUp) await this.indexes.noteCaughtUp(index.name);
+    if (caughtUp && purpose && (await this.aliases.moveTo(index, purpose.aliases))) this.surveyedAt = 0;
     const retried = await this.writer.retry(index);
     if (index.problem !== null) await this.indexes.update(index.name, { problem: null });
-    return !caughtUp || retried || !this.survey;
+    return !caughtUp || retried;
   }
 
   private async rest(index: SearchIndex, error: unknown): Promise<boolean> {
     this.restingUntil.set(index.name, Date.now() + REST_AFTER_FAILURE_MS);
-    this.survey = undefined;
+    this.surveyedAt = 0;
     if (await this.noteProblem(index, error))
       log.warn({ index: index.name, err: error }, 'writing to an index failed and will be retried');
     return true;

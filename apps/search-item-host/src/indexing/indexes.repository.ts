@@ -8,7 +8,7 @@ import type { WantedIndex } from './wanted-index.js';
 
 export interface Lag {
   name: string;
-  /** Changes that have not been sent, counted up to 10,000,000. */
+  /** Changes that have not been sent, counted up to a limit. */
   behind: number;
   /** How long the oldest of them has waited for this index. */
   lagSeconds: number;
@@ -17,9 +17,15 @@ export interface Lag {
 
 const UNSENT = changesOfType('i.origin_type', 'i.position');
 
+const NOTE_EVERY = `interval '10 seconds'`;
+const NOTE_CAUGHT_UP = indexedStatement(
+  `UPDATE search_index SET caught_up_at = now() WHERE name = $1 AND caught_up_at < now() - ${NOTE_EVERY}`,
+);
+
+/** An object that keeps changing has only a recent change, so the lag also counts from when the index last caught up. */
 const LAGS = indexedStatement<Lag>(`
-  SELECT name, (SELECT count(*)::int FROM (SELECT FROM ${UNSENT} LIMIT 10000000) unsent) AS behind,
-    coalesce((SELECT extract(epoch FROM now() - greatest(changed_at, i.created_at)) FROM ${UNSENT}
+  SELECT name, (SELECT count(*)::int FROM (SELECT FROM ${UNSENT} LIMIT $1) unsent) AS behind,
+    coalesce((SELECT extract(epoch FROM now() - least(greatest(changed_at, caught_up_at), caught_up_at + ${NOTE_EVERY})) FROM ${UNSENT}
       ORDER BY origin_type, position LIMIT 1), 0)::int AS "lagSeconds",
     (SELECT count(*)::int FROM failed_document WHERE index_name = name) AS failed
   FROM search_index i`);
@@ -39,9 +45,9 @@ export class IndexesRepository {
     return this.database.read((manager) => manager.find(SearchIndex, { order: { createdAt: 'DESC' } }));
   }
 
-  /** It is in the name of every index that this database has asked for, and of no other. */
-  async mark(): Promise<string> {
-    return `-${(await this.database.run(FEED_NAME))[0]?.name ?? ''}-`;
+  /** Whether this database has asked for the index, even if it no longer has a record of it. */
+  async isOwn(name: string): Promise<boolean> {
+    return name.includes(await this.mark());
   }
 
   async add({
@@ -57,7 +63,7 @@ export class IndexesRepository {
 
   async update(
     name: string,
-    change: Partial<Pick<SearchIndex, 'uuid' | 'aliases' | 'problem' | 'held'>>,
+    change: Partial<Pick<SearchIndex, 'uuid' | 'aliases' | 'problem' | 'held' | 'retiredAt'>>,
   ): Promise<void> {
     await this.database.write((manager) => manager.update(SearchIndex, name, change));
   }
@@ -66,8 +72,16 @@ export class IndexesRepository {
     await this.database.write((manager) => manager.delete(SearchIndex, name));
   }
 
-  lags(): Promise<Lag[]> {
-    return this.database.run(LAGS);
+  async noteCaughtUp(name: string): Promise<void> {
+    await this.database.run(NOTE_CAUGHT_UP, [name]);
+  }
+
+  async outdateAll(): Promise<void> {
+    await this.database.write((manager) => manager.updateAll(SearchIndex, { fingerprint: null }));
+  }
+
+  lags(mostCounted: number): Promise<Lag[]> {
+    return this.database.run(LAGS, [mostCounted]);
   }
 
   failedDocuments(index: string, after: string, size: number): Promise<FailedDocument[]> {
@@ -79,5 +93,9 @@ export class IndexesRepository {
   /** How many documents have failed in one index, and not in the other. */
   async failingOnlyIn(index: string, other: string): Promise<number> {
     return (await this.database.run(FAILING_ONLY_IN, [index, other]))[0]?.count ?? 0;
+  }
+
+  private async mark(): Promise<string> {
+    return `-${(await this.database.run(FEED_NAME))[0]?.name ?? ''}-`;
   }
 }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS } from '@waypost/service';
+import { FairSlots, SETTINGS } from '@waypost/service';
 import type { z } from 'zod';
 import { IndexTypes } from '../index-types/index-types.js';
 import { problem } from '../problems.js';
@@ -16,8 +16,8 @@ const MOST_FAILURES_LISTED = 1000;
 export class IndexesService {
   readonly wanted: WantedIndex[];
   private readonly isOn: boolean;
-  /** Counting what an index lacks can read millions of entries, so callers share one count. */
-  private counting?: ReturnType<IndexesRepository['lags']>;
+  /** Counting what an index lacks can read millions of entries. */
+  private readonly counts = new FairSlots(2, { each: 1, longestWaitMs: 10_000 });
 
   constructor(
     @Inject(SETTINGS) { searchitem: { opensearch } }: Settings,
@@ -48,10 +48,10 @@ export class IndexesService {
     await this.addUnless(ofType, (newest) => stateOf(newest) === 'FILLING');
   }
 
-  async statuses(): Promise<IndexStatus[]> {
+  async statuses(mostCounted = 10_000_000): Promise<IndexStatus[]> {
     this.refuseIfOff();
     const recorded = await this.indexes.all();
-    const lags = await (this.counting ??= this.indexes.lags().finally(() => (this.counting = undefined)));
+    const lags = await this.counts.run(String(mostCounted), () => this.indexes.lags(mostCounted));
     return recorded
       .toReversed()
       .sort((one, other) => one.originType.localeCompare(other.originType) || one.majorVersion - other.majorVersion)
@@ -92,6 +92,6 @@ export class IndexesService {
   }
 }
 
-function stateOf({ held, aliases }: SearchIndex): IndexStatus['state'] {
-  return held ? 'HELD' : aliases.length > 0 ? 'LIVE' : 'FILLING';
+function stateOf({ retiredAt, held, aliases }: SearchIndex): IndexStatus['state'] {
+  return retiredAt ? 'RETIRED' : held ? 'HELD' : aliases.length > 0 ? 'LIVE' : 'FILLING';
 }

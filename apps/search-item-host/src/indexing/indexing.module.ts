@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { Shutdown } from '@waypost/service';
 import { ChangesModule } from '../changes/changes.module.js';
 import { ObjectsModule } from '../objects/objects.module.js';
+import { AliasMover } from './alias-mover.js';
 import { DocumentWriter } from './document-writer.js';
 import { DocumentsRepository } from './documents.repository.js';
 import { IndexKeeper } from './index-keeper.js';
@@ -26,7 +27,7 @@ export class IndexingModule {
       useFactory: ({ signal }: Shutdown) => OpenSearch.open(settings, signal),
       inject: [Shutdown],
     };
-    const indexer = [client, DocumentsRepository, DocumentWriter, IndexKeeper, Indexer, IndexMetrics];
+    const indexer = [client, DocumentsRepository, DocumentWriter, IndexKeeper, AliasMover, Indexer, IndexMetrics];
     return { module: IndexingModule, providers: settings.url ? indexer : [] };
   }
 }

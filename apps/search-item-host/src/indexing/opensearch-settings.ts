@@ -12,6 +12,7 @@ export const openSearchSettings = section({
     .transform((prefix) => prefix.replace(/-+$/, ''))
     .default('waypost'),
   timeout: duration(3600).default(30_000),
+  retireAfter: duration().default(600_000),
   maxFailedPercent: integer(0, 100).default(1),
 })
   .refine(({ username, password }) => !username === !password, {

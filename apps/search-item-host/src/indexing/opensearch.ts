@@ -18,6 +18,13 @@ export interface Operation {
   document?: string;
 }
 
+export interface AliasMove {
+  alias: string;
+  from: string[];
+}
+
+class TooLarge extends Error {}
+
 export interface ExistingIndex {
   name: string;
   uuid: string;
@@ -38,21 +45,21 @@ const listing = z.record(
 export class OpenSearch {
   private constructor(
     private readonly client: Client,
-    private readonly prefix: string,
+    private readonly settings: OpenSearchSettings,
     private readonly stopping: AbortSignal,
   ) {}
 
   /** The client is loaded here, so that a host without an index does not pay for it. */
   static async open(settings: OpenSearchSettings, stopping: AbortSignal): Promise<OpenSearch> {
-    const { url, username, password = '', caFile, timeout, indexPrefix } = settings;
+    const { url, username, password = '', caFile, timeout } = settings;
     const { Client } = await import('@opensearch-project/opensearch');
     const auth = username === undefined ? undefined : { username, password };
     const client = new Client({ node: url, auth, ssl: { ca: caFile }, requestTimeout: timeout, maxRetries: 0 });
-    return new OpenSearch(client, indexPrefix, stopping);
+    return new OpenSearch(client, settings, stopping);
   }
 
   async indexes(): Promise<ExistingIndex[]> {
-    const query = { index: `${this.prefix}-*`, expand_wildcards: 'all' as const };
+    const query = { index: `${this.settings.indexPrefix}-*`, expand_wildcards: 'all' as const };
     const found = await this.ask(this.client.indices.get({ ...query, filter_path: '*.aliases,*.settings.index.uuid' }));
     return Object.entries(listing.parse(found)).map(([name, { aliases, settings }]) => ({
       name,
@@ -75,7 +82,7 @@ export class OpenSearch {
   }
 
   /** In one step, and only when all that was written to the index can be found. */
-  async moveAliases(moves: { alias: string; from: string[] }[], to: string): Promise<void> {
+  async moveAliases(moves: AliasMove[], to: string): Promise<void> {
     const { _shards: shards } = await this.ask(this.client.indices.refresh({ index: to }));
     if (!shards?.successful || shards.failed > 0) throw new Error(`OpenSearch could not refresh ${to}.`);
     const actions = moves.flatMap(({ alias, from }) => [
@@ -87,7 +94,18 @@ export class OpenSearch {
 
   /** Gives, for each operation, why its document was refused. One that is no newer than what the index has counts as done. */
   async bulk(index: string, operations: Operation[]): Promise<(string | undefined)[]> {
-    if (operations.length === 0) return [];
+    try {
+      return operations.length === 0 ? [] : await this.sendBulk(index, operations);
+    } catch (error) {
+      // A proxy, or a small cluster, may take less than a batch.
+      if (!(error instanceof TooLarge)) throw error;
+      if (operations.length === 1) return ['it is too large for one request (413)'];
+      const halves = [operations.slice(0, operations.length >> 1), operations.slice(operations.length >> 1)] as const;
+      return [...(await this.bulk(index, halves[0])), ...(await this.bulk(index, halves[1]))];
+    }
+  }
+
+  private async sendBulk(index: string, operations: Operation[]): Promise<(string | undefined)[]> {
     const lines = operations.map(({ id, version, document }) => {
       const target = `"_id":${JSON.stringify(documentIdOf(id))},"version":${version},"version_type"`;
       return document ? `{"index":{${target}:"external"}}\n${document}\n` : `{"delete":{${target}:"external_gte"}}\n`;
@@ -108,7 +126,8 @@ export class OpenSearch {
 
   private async ask<Body>(request: Promise<{ body: Body }> & { abort: () => void }): Promise<Body> {
     const abort = (): void => request.abort();
-    if (this.stopping.aborted) abort();
+    // The client's own time-out ends with the answer's headers.
+    const timer = setTimeout(abort, this.stopping.aborted ? 0 : 2 * this.settings.timeout);
     this.stopping.addEventListener('abort', abort);
     try {
       return (await request).body;
@@ -119,11 +138,11 @@ export class OpenSearch {
         body?: { error?: unknown };
       };
       const { data } = failure.safeParse(body?.error);
-      // eslint-disable-next-line preserve-caught-error -- It holds the request, with its documents.
-      throw new Error(
+      throw new (statusCode === 413 ? TooLarge : Error)(
         `OpenSearch ${statusCode ? `answered ${statusCode}` : 'did not answer'}: ${data ? causeOf(data) : message.slice(0, LONGEST_CAUSE)}`,
       );
     } finally {
+      clearTimeout(timer);
       this.stopping.removeEventListener('abort', abort);
     }
   }

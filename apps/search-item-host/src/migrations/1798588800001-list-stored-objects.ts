@@ -19,7 +19,8 @@ export class ListStoredObjects1798588800001 implements MigrationInterface {
     for (let after: string[] | undefined = ['', '']; after;) {
       const values: string[] = after;
       after = await runner.manager.transaction('READ COMMITTED', async (manager) => {
-        await manager.query('SELECT lock_changes()');
+        // Every write waits for this lock, so a replica that freezes must not keep it.
+        await manager.query(`SET LOCAL idle_in_transaction_session_timeout = '5s'; SELECT lock_changes()`);
         return (await manager.query<{ key: string[] }[]>(LIST_SOME, values))[0]?.key;
       });
     }

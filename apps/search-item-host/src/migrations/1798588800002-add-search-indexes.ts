@@ -18,7 +18,9 @@ export class AddSearchIndexes1798588800002 implements MigrationInterface {
         position bigint NOT NULL DEFAULT 0,
         problem text,
         held text,
-        created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+        created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+        caught_up_at timestamptz NOT NULL DEFAULT now(),
+        retired_at timestamptz
       );
 
       CREATE TABLE failed_document (
@@ -31,7 +33,7 @@ export class AddSearchIndexes1798588800002 implements MigrationInterface {
         retry_at timestamptz NOT NULL,
         PRIMARY KEY (index_name, origin_id)
       );
-      CREATE INDEX failed_document_by_retry ON failed_document (index_name, retry_at);
+      CREATE INDEX failed_document_by_retry ON failed_document (retry_at, index_name);
     `);
   }
 

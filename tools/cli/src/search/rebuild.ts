@@ -11,32 +11,32 @@ const behindIn = (indexes: Index[]): number => indexes.reduce((sum, { behind }) 
 
 /** The host does the work, so it goes on if the command is ended. */
 export async function rebuild(client: Client, type: string, wait: boolean): Promise<void> {
-  const { indexes: started } = await client.get(`${INDEXES}/rebuild`, { method: 'POST', query: { type } }, indexList);
-  if (!wait) return report(newestOf(started), ({ name }) => `${name} is being filled.`);
-  const finished = await untilFilled(client, type, newestOf(started));
-  const failures = (failed: number): string =>
-    failed > 0 ? ` Failed documents: ${failed}; see waypost index status.` : '';
-  report(
-    finished,
-    ({ name, state, aliases, problem = '', failed }) =>
-      `${name} ${state === 'LIVE' ? `is live as ${aliases.join(' and ')}.` : `is held. ${problem}`}${failures(failed)}`,
-  );
-  if (finished.some(({ state }) => state !== 'LIVE')) process.exitCode = EXIT.no;
+  const { indexes } = await client.get(`${INDEXES}/rebuild`, { method: 'POST', query: { type } }, indexList);
+  // The list has each major version's newest index last.
+  const inUse = indexes.filter(({ state }) => state !== 'RETIRED');
+  const started = [...new Map(inUse.map((index) => [index.majorVersion, index])).values()];
+  for (const index of wait ? await untilFilled(client, started) : started) {
+    const failures = index.failed > 0 ? ` Failed documents: ${index.failed}; see waypost index status.` : '';
+    output.result(index, `${index.name} ${outcomeOf(index)}${failures}`);
+    if (wait && index.state !== 'LIVE') process.exitCode = EXIT.no;
+  }
 }
 
-/** The list has each major version's newest index last. */
-function newestOf(indexes: Index[]): Index[] {
-  return [...new Map(indexes.map((index) => [index.majorVersion, index])).values()];
+function outcomeOf({ state, aliases, problem = '' }: Index): string {
+  if (state === 'LIVE') return `is live as ${aliases.join(' and ')}.`;
+  if (state === 'HELD') return `is held. ${problem}`;
+  return state === 'FILLING' ? 'is being filled.' : 'was given up for another index.';
 }
 
-async function untilFilled(client: Client, type: string, started: Index[]): Promise<Index[]> {
+async function untilFilled(client: Client, started: Index[]): Promise<Index[]> {
   let [indexes, told] = [started, new Set<string>()];
   const progress = new Progress(Math.max(1, behindIn(started)), 0, `${behindIn(started)} changes`);
   try {
     while (indexes.some(({ state }) => state === 'FILLING')) {
       await sleep(LOOK_EVERY_MS);
-      const latest = newestOf(
-        (await client.get(INDEXES, {}, indexList)).indexes.filter((index) => index.type === type),
+      const all = (await client.get(INDEXES, {}, indexList)).indexes;
+      const latest = indexes.map(
+        (index) => all.find(({ name }) => name === index.name) ?? { ...index, state: 'RETIRED' },
       );
       progress.advance(behindIn(indexes) - behindIn(latest));
       indexes = latest;
@@ -51,8 +51,4 @@ async function untilFilled(client: Client, type: string, started: Index[]): Prom
   } finally {
     progress.end();
   }
-}
-
-function report(indexes: Index[], textOf: (index: Index) => string): void {
-  for (const index of indexes) output.result(index, textOf(index));
 }
