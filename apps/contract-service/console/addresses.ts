@@ -1,26 +1,16 @@
-export type Section = 'environments' | 'message-types' | 'apps';
-type Query = Record<string, string | undefined>;
+import { fetchJson, HOME, pathOf, withQuery, type Query } from '@waypost/console/page';
 
-/** The console's path, with the service's context path. This script is in its `assets`. */
-export const HOME = new URL(import.meta.url).pathname.replace(/\/assets\/[^/]+$/, '');
-
-export const parameters = new URLSearchParams(location.search);
-export const parameter = (name: string): string | undefined => parameters.get(name) ?? undefined;
-
-export function withQuery(path: string, query: Query): string {
-  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs).toString()}` : path;
-}
+export type Section = 'environments' | 'message-types' | 'apps' | 'versions';
 
 export function addressOf(section: Section, name: string, query: Query = {}): string {
-  return withQuery(`${HOME}/${section}/${encodeURIComponent(name)}`, query);
+  return withQuery(HOME + pathOf(section, name), query);
 }
 
-/** Keeps the address bar in step with what was typed, so that the view can be shared. */
-export function remember(query: Query): void {
-  history.replaceState(null, '', location.origin + withQuery(location.pathname, query));
+export function viewOf<View>(path: string[], query: Query = {}): () => Promise<View> {
+  return () => fetchJson(withQuery(`/console/data${pathOf(...path)}`, query));
 }
 
-export function matches(text: string, search: string): boolean {
-  return text.toLowerCase().includes(search.trim().toLowerCase());
+/** The one that was asked for, or else PROD, or else the first. */
+export function environmentAmong(environments: string[], asked?: string): string {
+  return asked?.toUpperCase() ?? (environments.includes('PROD') ? undefined : environments[0]) ?? 'PROD';
 }

@@ -1,10 +1,12 @@
+import { Badge, Heading, HOME, Loaded, parameter, Table, withQuery } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import type { AppView, Update } from '../src/console/views.js';
-import { addressOf, parameter, withQuery } from './addresses.js';
-import { Loaded } from './loaded.js';
-import { Badge, EnvironmentTabs, Heading, Table } from './parts.js';
+import { addressOf, viewOf } from './addresses.js';
+import { EnvironmentTabs } from './environment-tabs.js';
+import { GateAnswer } from './gate-answer.js';
+import { History } from './history.js';
 
-const MOST_BLOCKERS = 8;
+const MOST_BLOCKERS = 3;
 
 const ROLLOUTS: Record<Update['rollout'], string> = {
   'any-order': 'In any order',
@@ -17,8 +19,18 @@ export function AppPage({ name }: { name: string }): JSX.Element {
   return (
     <>
       <Heading kind="App" name={name} />
-      <Loaded<AppView> path={withQuery(`apps/${encodeURIComponent(name)}`, { environment: parameter('environment') })}>
-        {(view) => <App name={name} view={view} />}
+      <Loaded
+        load={viewOf<AppView>(['apps', name], { environment: parameter('environment'), version: parameter('version') })}
+      >
+        {(view) => (
+          <>
+            <App name={name} view={view} />
+            <section class="card">
+              <h2>History</h2>
+              <History appName={name} size="10" older={() => withQuery(`${HOME}/history`, { app: name })} />
+            </section>
+          </>
+        )}
       </Loaded>
     </>
   );
@@ -44,6 +56,7 @@ function App({ name, view }: { name: string; view: AppView }): JSX.Element {
           <a href={addressOf('environments', environment, { app: name })}>Show it in the diagram of {environment}</a>
         </p>
       )}
+      <GateAnswer gate={view.gate} environment={environment} />
       {messageTypes.map((type) => (
         <MessageType environment={environment} {...type} />
       ))}
@@ -54,7 +67,7 @@ function App({ name, view }: { name: string; view: AppView }): JSX.Element {
 function whyEmpty({ contractsUnknown }: AppView, environment: string, version?: string): string {
   if (version === undefined) return `It is not deployed in ${environment}.`;
   if (!contractsUnknown) return `Version ${version} has no contracts.`;
-  return `No contracts were uploaded for version ${version}. Until they are, neither it nor its counterparts get updates.`;
+  return `No contracts were uploaded for version ${version}, so they are unknown. Until they are uploaded, no update of it can be proved safe.`;
 }
 
 function MessageType({

@@ -1,6 +1,7 @@
+import { Heading, HOME, matches, parameter } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import type { Overview } from '../src/console/views.js';
-import { addressOf, HOME, matches, parameter, type Section } from './addresses.js';
+import { addressOf, type Section } from './addresses.js';
 
 const MOST_LISTED = 100;
 
@@ -10,8 +11,8 @@ interface Entry {
   address: string;
 }
 
-export function HomePage({ overview }: { overview: Overview }): JSX.Element {
-  const search = parameter('q')?.trim() ?? '';
+export function HomePage({ overview, only }: { overview: Overview; only?: string }): JSX.Element {
+  const search = parameter('q') ?? '';
   const entries = (section: Section, names: string[]): Entry[] =>
     names.map((name) => ({ name, address: addressOf(section, name) }));
   const topics = overview.topics.map(({ topic, environment }) => {
@@ -24,29 +25,29 @@ export function HomePage({ overview }: { overview: Overview }): JSX.Element {
     Topics: topics,
   })
     .map(([title, all]) => ({ title, found: all.filter(({ name }) => matches(name, search)) }))
-    .filter(({ found }) => found.length > 0);
+    .filter(({ title, found }) => found.length > 0 && title === (only ?? title));
 
   return (
     <>
-      <h1>{search ? `Results for “${search}”` : 'Who reads and writes what'}</h1>
+      <Heading name={search ? `Results for “${search}”` : (only ?? 'Who reads and writes what')} />
       {groups.length === 0 && (search ? <NothingFound /> : <NothingYet />)}
       <div class="columns">
         {groups.map((group) => (
-          <Group {...group} />
+          <Group {...group} most={only ? Infinity : MOST_LISTED} />
         ))}
       </div>
     </>
   );
 }
 
-function Group({ title, found }: { title: string; found: Entry[] }): JSX.Element {
+function Group({ title, found, most }: { title: string; found: Entry[]; most: number }): JSX.Element {
   return (
     <section class="card">
       <h2>
         {title} <small>{found.length}</small>
       </h2>
-      <ul class="plain">
-        {found.slice(0, MOST_LISTED).map(({ name, note, address }) => (
+      <ul class="plain names">
+        {found.slice(0, most).map(({ name, note, address }) => (
           <li>
             <a href={address}>
               {name} {note && <small>{note}</small>}
@@ -54,7 +55,7 @@ function Group({ title, found }: { title: string; found: Entry[] }): JSX.Element
           </li>
         ))}
       </ul>
-      {found.length > MOST_LISTED && <p class="quiet">Search to find the other {found.length - MOST_LISTED}.</p>}
+      {found.length > most && <p class="quiet">Search to find the other {found.length - most}.</p>}
     </section>
   );
 }

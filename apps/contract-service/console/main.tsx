@@ -1,44 +1,53 @@
+import { Frame, Loaded, NoSuchPage, segments } from '@waypost/console/page';
 import { render, type JSX } from 'preact';
 import type { Overview } from '../src/console/views.js';
-import { HOME, parameter } from './addresses.js';
+import { environmentAmong, viewOf } from './addresses.js';
 import { AppPage } from './app-page.js';
 import { EnvironmentPage } from './environment/environment-page.js';
+import { HistoryPage } from './history.js';
 import { HomePage } from './home-page.js';
-import { Loaded } from './loaded.js';
-import { MessageTypePage } from './message-type-page.js';
+import { MessageTypePage } from './message-type/message-type-page.js';
+import { VersionsPage } from './versions-page.js';
 
-const [, section, name = ''] = location.pathname.slice(HOME.length).split('/').map(decodeURIComponent);
+const [section, name, more] = segments;
 
 function pageFor(overview: Overview): JSX.Element {
   const { environments } = overview;
-  if (section === 'environments') return <EnvironmentPage name={name.toUpperCase()} environments={environments} />;
-  if (section === 'message-types') return <MessageTypePage name={name} environments={environments} />;
-  return section === 'apps' ? <AppPage name={name} /> : <HomePage overview={overview} />;
+  if (more !== undefined) return <NoSuchPage />;
+  switch (section) {
+    case undefined:
+      return <HomePage overview={overview} />;
+    case 'environments':
+      return <EnvironmentPage name={environmentAmong(environments, name)} environments={environments} />;
+    case 'versions':
+      return <VersionsPage environment={environmentAmong(environments, name)} environments={environments} />;
+    case 'message-types':
+      return name ? (
+        <MessageTypePage name={name} environments={environments} />
+      ) : (
+        <HomePage overview={overview} only="Message types" />
+      );
+    case 'apps':
+      return name ? <AppPage name={name} /> : <HomePage overview={overview} only="Apps" />;
+    case 'history':
+      return <HistoryPage environments={environments} />;
+    default:
+      return <NoSuchPage />;
+  }
 }
 
 render(
-  <>
-    <a class="skip" href="#content">
-      Skip to the content
-    </a>
-    <header>
-      <a class="brand" href={HOME}>
-        <img src={`${HOME}/assets/icon.svg`} alt="" width="22" height="22" /> Waypost contracts
-      </a>
-      <form role="search" action={HOME}>
-        <input
-          type="search"
-          name="q"
-          aria-label="Search"
-          placeholder="App, message type or topic"
-          defaultValue={parameter('q')}
-        />
-        <button>Search</button>
-      </form>
-    </header>
-    <main id="content" tabIndex={-1}>
-      <Loaded path="overview">{pageFor}</Loaded>
-    </main>
-  </>,
+  <Frame
+    sections={{
+      Environments: 'environments',
+      Apps: 'apps',
+      Types: 'message-types',
+      'Who lags': 'versions',
+      History: 'history',
+    }}
+    search={{ path: '', placeholder: 'App, message type or topic' }}
+  >
+    <Loaded load={viewOf<Overview>(['overview'])}>{pageFor}</Loaded>
+  </Frame>,
   document.body,
 );

@@ -1,6 +1,5 @@
-import { mkdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
-import { has, openBrowser, send, sql } from '@waypost/testing';
+import { renameSync } from 'node:fs';
+import { faultsOf, has, openBrowser, overflowsOf, send, sql, textsOf } from '@waypost/testing';
 import { basic, landscapeOn, startContracts, TYPE } from './contract-service.js';
 
 const service = await startContracts();
@@ -26,39 +25,20 @@ test('the page allows nothing but its own files', async () => {
 (has('the console', 'chromium') ? describe : describe.skip)('in a browser', () => {
   let page, faults, prod;
   const open = (path) => page.goto(`${service.url}/console${path}`);
-  const textsOf = async (locator) => (
-    await locator.first().waitFor(),
-    (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim())
-  );
   const boxes = async (kind) => (
     await page.locator('.diagram').waitFor(),
     page.locator(`.diagram a.${kind}`).evaluateAll((all) => all.map((box) => box.ariaLabel).sort())
   );
 
-  /** With WAYPOST_SCREENSHOTS set to a folder, it also saves the view there. */
-  async function expectToFit(name) {
-    for (const width of [390, 1280]) {
-      await page.setViewportSize({ width, height: 800 });
-      expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
-      const folder = process.env.WAYPOST_SCREENSHOTS;
-      if (folder)
-        await page.screenshot({
-          path: join(mkdirSync(folder, { recursive: true }) ?? folder, `${name}-${width}.png`),
-          fullPage: true,
-        });
-    }
-  }
+  const expectToFit = async (name) => expect(await overflowsOf(page, name)).toEqual([]);
 
   beforeAll(async () => {
     page = await (
       await openBrowser()
     ).newPage({ httpCredentials: { username: 'reader', password: 'reader-password' } });
-    page.on('pageerror', (error) => faults.push(error.message)).on('dialog', () => faults.push('a dialog'));
-    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
-    page.on('request', (request) => request.url().startsWith(service.url) || faults.push(request.url()));
+    faults = faultsOf(page, service.url);
   });
-  beforeEach(() => (faults = []));
-  afterEach(() => expect(faults).toEqual([]));
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
 
   test('before any upload it says how to begin', async () => {
     await open('');
@@ -125,11 +105,11 @@ test('the page allows nothing but its own files', async () => {
     test('an app shows its versions, its safe updates and what blocks the others', async () => {
       await open('/apps/shop');
       expect(await textsOf(page.locator('.tabs a'))).toEqual(['PROD 4.2', 'TEST 4.3']);
-      const rows = await textsOf(page.locator('tbody tr'));
+      const rows = await textsOf(page.getByRole('region', { name: 'Updates of' }).locator('tbody tr'));
       expect(rows[2]).toMatch(/^2\.0\.0 ✕ Blocked Consumers first billing 2\.7, consumer on orders, at count/);
       expect(rows[3]).toBe('3.0.0 ✓ Safe Producers first');
       await expectToFit('app');
-      await page.getByRole('link', { name: 'TEST' }).click();
+      await page.locator('.tabs').getByRole('link', { name: 'TEST' }).click();
       expect(await textsOf(page.locator('.notice'))).toEqual([
         expect.stringContaining('No contracts were uploaded for version 4.3'),
       ]);
@@ -142,7 +122,7 @@ test('the page allows nothing but its own files', async () => {
       await page.waitForURL(/q=ONERROR/);
       expect(await textsOf(page.locator('.columns a'))).toEqual([MARKUP, `${MARKUP} PROD`]);
       await page.locator('.columns a').first().click();
-      expect(await textsOf(page.locator('.card p'))).toEqual([
+      expect(await textsOf(page.locator('.card p', { hasText: 'No update' }))).toEqual([
         expect.stringContaining(`No producer of the message type is deployed on the topic ${MARKUP}`),
       ]);
       expect([await textsOf(page.locator('h1')), await page.locator('main img').count()]).toEqual([
@@ -156,14 +136,14 @@ test('the page allows nothing but its own files', async () => {
       expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('names the app absent')]);
       renameSync(prod.registry.folder, `${prod.registry.folder}-away`);
       await open('/apps/billing');
-      expect(await textsOf(page.locator('.card'))).toEqual([
+      expect(await textsOf(page.locator('.card', { hasText: 'Reads' }))).toEqual([
         expect.stringMatching(/Reads 1\.0\.0 from orders .* cannot be read/),
       ]);
       renameSync(`${prod.registry.folder}-away`, prod.registry.folder);
       await page.route('**/data/apps/*', (route) => route.abort(), { times: 1 });
       await page.reload();
       await page.getByRole('button', { name: 'Try again' }).click();
-      expect(await textsOf(page.locator('tbody tr'))).toHaveLength(5);
+      expect(await textsOf(page.getByRole('region', { name: 'Updates of' }).locator('tbody tr'))).toHaveLength(5);
     });
   });
 

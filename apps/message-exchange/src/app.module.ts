@@ -3,6 +3,7 @@ import { BearerAuthModule } from '@waypost/auth';
 import { DatabaseModule } from '@waypost/database';
 import { InternalTrackingModule, InternalV3Module } from './api/internal/internal-v3.module.js';
 import { PartnerTrackingModule, PartnerV3Module, PartnerV4Module } from './api/partner/partner-api.modules.js';
+import { ConsoleModule } from './console/console.module.js';
 import { EventsModule } from './events/events.module.js';
 import { MemoryModule } from './memory.module.js';
 import { MESSAGE_ENTITIES } from './messages/store/message.entities.js';
@@ -29,8 +30,12 @@ export const ENTITIES = [...MESSAGE_ENTITIES, ...TRACKING_ENTITIES, Relay, Loose
   ],
 })
 export class AppModule {
-  static forRoot({ datasource, security }: Settings): DynamicModule {
+  static forRoot({ datasource, security, messageexchange }: Settings): DynamicModule {
     const database = DatabaseModule.forRoot(datasource, { entities: ENTITIES, migrations: MIGRATIONS, session: true });
-    return { module: AppModule, imports: [database, BearerAuthModule.forRoot(security.oauth2.resourceserver)] };
+    const tokens = BearerAuthModule.forRoot(security.oauth2.resourceserver);
+    return {
+      module: AppModule,
+      imports: [database, tokens, ...(messageexchange.console.clientId ? [ConsoleModule] : [])],
+    };
   }
 }

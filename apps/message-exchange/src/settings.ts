@@ -95,6 +95,7 @@ const messageexchange = section({
   kafka,
   partners: section({ knownOnly: flag().default(false) }),
   malwarescan,
+  console: section({ clientId: text().trim().optional(), scope: text().trim().default('openid') }),
 });
 
 export const exchangeSettings = z
@@ -116,6 +117,15 @@ export const exchangeSettings = z
     {
       path: ['kafka', 'bootstrapServers'],
       error: 'is required for Avro events',
+    },
+  )
+  .refine(
+    ({ security, messageexchange }) =>
+      !messageexchange.console.clientId ||
+      httpUrl().safeParse(security.oauth2.resourceserver.authorizationServer?.issuer).success,
+    {
+      path: ['messageexchange', 'console', 'clientId'],
+      error: "needs the authorization server's issuer, as an http or https URL",
     },
   );
 

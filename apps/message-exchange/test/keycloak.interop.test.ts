@@ -5,17 +5,20 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import {
   eventually,
+  freePort,
   has,
   LocalService,
   newDatabase,
+  openBrowser,
   scratchFolder,
   send,
   TestKeycloak,
+  textsOf,
   WORKSPACE,
   writeFiles,
 } from '@waypost/testing';
 import { decodeJwt, decodeProtectedHeader } from 'jose';
-import { COLLECT, idsIn, outcome, partnerOf, POLL, PUBLISH, startExchange, UPLOAD } from './exchange.js';
+import { COLLECT, idsIn, outcome, partnerOf, POLL, PUBLISH, startExchange, UPLOAD, WATCH } from './exchange.js';
 
 const REALMS = join(WORKSPACE, 'examples/keycloak');
 const [PARTNERS, INTERNAL] = ['waypost-partners', 'waypost-internal'];
@@ -46,8 +49,12 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
   });
 
   beforeAll(async () => {
-    keycloak = await TestKeycloak.start(REALMS, SECRETS);
-    exchange = await startExchange(bothIssuers());
+    const port = await freePort();
+    keycloak = await TestKeycloak.start(REALMS, {
+      ...SECRETS,
+      WAYPOST_CONSOLE_URL: `http://127.0.0.1:${port}/console`,
+    });
+    exchange = await startExchange({ ...bothIssuers(), '.console.client-id': 'console' }, { port });
     acme = partnerOf(exchange, 'acme');
   }, 600_000);
 
@@ -79,6 +86,37 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
     const token = await applicationToken();
     expect(claimsOf(token).userroles).toEqual(expect.arrayContaining([COLLECT, PUBLISH]));
     expect(outcome(await acme.feed(as(token)))).toBe('200');
+  });
+
+  test('an operator signs in to the console, keeps the session by its refresh token, and loses it when Keycloak ends it', async () => {
+    const credentials = [{ type: 'password', value: randomUUID() }];
+    const profile = { username: 'operator', firstName: 'An', lastName: 'Operator', email: 'operator@example.org' };
+    const user = `${INTERNAL}/users/${await create(`${INTERNAL}/users`, { ...profile, enabled: true, credentials })}`;
+    const role = (await keycloak.admin('GET', `${INTERNAL}/roles`)).json.filter(({ name }) => name === WATCH);
+    await keycloak.admin('POST', `${user}/role-mappings/realm`, role);
+    const page = await (await openBrowser()).newPage();
+    async function signIn(button) {
+      await page.getByRole('button', { name: button }).click();
+      await page.locator('#username').fill('operator');
+      await page.locator('#password').fill(credentials[0].value);
+      await page.keyboard.press('Enter');
+      await page.getByText('Nothing has been withdrawn').waitFor();
+    }
+    async function reloadWithExpiredToken() {
+      await page.evaluate(`for (const key of Object.keys(sessionStorage).filter((key) => key.startsWith('oidc.user')))
+        sessionStorage[key] = JSON.stringify({ ...JSON.parse(sessionStorage[key]), expires_at: 1 })`);
+      await page.reload();
+      return (await textsOf(page.locator('.notice p, p.notice')))[0];
+    }
+    await page.goto(`${exchange.url}/console/audit`);
+    await signIn('Sign in');
+    expect(await reloadWithExpiredToken()).toMatch(/^Nothing has been withdrawn/);
+    await keycloak.admin('POST', `${user}/logout`);
+    expect(await reloadWithExpiredToken()).toBe('Your session has ended.');
+    await signIn('Sign in again');
+    await page.getByRole('button', { name: 'Sign out' }).click();
+    await page.getByRole('button', { name: 'Sign in', exact: true }).waitFor();
+    expect((await keycloak.admin('GET', `${user}/sessions`)).json).toEqual([]);
   });
 
   test('an application cannot use a realm role that it was not given', async () => {

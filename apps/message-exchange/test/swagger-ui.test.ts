@@ -1,18 +1,28 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { has, openBrowser } from '@waypost/testing';
-import { gateway, partnerOf, startExchange, UPLOAD } from './exchange.js';
+import { gateway, partnerOf, POLL, startExchange, UPLOAD } from './exchange.js';
 
-(has('Swagger UI', 'chromium') ? test : test.skip).each(['/swagger-ui.html', '/swagger-ui.html/'])(
+const exchange = await startExchange({ '.api.media-types': ['application/xml', 'application/json', 'text/csv'] });
+const inBrowser = has('Swagger UI', 'chromium') ? test : test.skip;
+
+async function authorize(page, pasted) {
+  await page.getByRole('button', { name: 'Authorize' }).first().click();
+  await page.locator('.modal-ux input').fill(pasted);
+  await page.locator('.modal-ux button.authorize').click();
+  await page.locator('.modal-ux .btn-done').click();
+}
+
+inBrowser.each(['/swagger-ui.html', '/swagger-ui.html/'])(
   '%s lists the groups, loads nothing from outside, and uploads a file',
   async (path) => {
-    const exchange = await startExchange();
     const [partner, id] = [partnerOf(exchange), randomUUID()];
     const page = await (await openBrowser()).newPage();
     const origins = new Set();
     page.on('request', (request) => request.url().startsWith('http') && origins.add(new URL(request.url()).origin));
     await page.goto(`${exchange.url}${path}`);
 
-    await page.getByRole('button', { name: 'Authorize' }).first().click();
+    await authorize(page, gateway.bearer({ bproles: { [partner.bpId]: [UPLOAD] } }).slice('Bearer '.length));
     expect(await page.locator('.topbar option').allTextContents()).toEqual([
       'partner-v4',
       'partner-v3',
@@ -21,10 +31,6 @@ import { gateway, partnerOf, startExchange, UPLOAD } from './exchange.js';
       'internal-v3-tracking',
       'partner',
     ]);
-    const token = gateway.bearer({ bproles: { [partner.bpId]: [UPLOAD] } }).slice('Bearer '.length);
-    await page.locator('.modal-ux input').fill(token);
-    await page.locator('.modal-ux button.authorize').click();
-    await page.locator('.modal-ux .btn-done').click();
 
     await page.getByText('Upload a message').click();
     await page.getByRole('button', { name: 'Try it out' }).click();
@@ -40,3 +46,30 @@ import { gateway, partnerOf, startExchange, UPLOAD } from './exchange.js';
     expect([(await partner.collect(id)).text, [...origins]]).toEqual(['<invoice/>', [exchange.url]]);
   },
 );
+
+inBrowser('with a token that is pasted with its scheme, a download saves the very bytes', async () => {
+  const partner = partnerOf(exchange);
+  const page = await (await openBrowser()).newPage();
+  await page.goto(`${exchange.url}/swagger-ui.html`);
+  await authorize(page, `${gateway.bearer({ bproles: { [partner.bpId]: [POLL] } })} `);
+  await page.getByText('Download a message', { exact: true }).click();
+  await page.getByRole('button', { name: 'Try it out' }).click();
+  const examples = await page.locator('.responses-table .example').allInnerTexts();
+  expect([examples.length > 3, examples.filter((text) => /\d{10}/.test(text))]).toEqual([true, []]);
+  await page.getByPlaceholder('bp-id', { exact: true }).fill(partner.bpId);
+  for (const [type, bytes] of [
+    ['application/xml', Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><a>Müller</a>', 'latin1')],
+    ['application/xml', Buffer.from('\ufeff<a>Müller</a>', 'utf16le')],
+    ['application/xml', Buffer.from('\ufeff<a>Müller</a>')],
+    ['application/json', Buffer.from('\ufeff{ "n": 1.0 }')],
+    ['text/csv', Buffer.from('Müller;1\r\n', 'latin1')],
+  ]) {
+    const id = randomUUID();
+    await partner.publish(id, bytes, { headers: { 'content-type': type } });
+    await page.getByPlaceholder('messageId', { exact: true }).fill(id);
+    await page.locator('.response-control-media-type--accept-controller select').selectOption(type);
+    await page.getByRole('button', { name: 'Execute' }).click();
+    const [download] = await Promise.all([page.waitForEvent('download'), page.locator(`a[download^="${id}"]`).click()]);
+    expect(readFileSync(await download.path())).toEqual(bytes);
+  }
+});

@@ -1,10 +1,12 @@
 export { atStop, scratchFolder, stopAll } from './clean-up.js';
 export { eventually } from './eventually.js';
+export { startIssuer } from './issuer.js';
 export { LaunchError } from './launch-error.js';
 export { freePort } from './ports.js';
 export { createDatabase, startPostgres, type LocalPostgres } from './postgres.js';
 export { handOver, POSTGRES_USER } from './postgres-user.js';
 export { findProgram, Program } from './program.js';
+export { addSampleMessages } from './sample-messages.js';
 export { LocalService, WORKSPACE } from './service.js';
 export { readAccess, type LocalAccess } from './access.js';
 export { startStack, type Stack } from './stack.js';

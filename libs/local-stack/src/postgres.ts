@@ -85,7 +85,7 @@ export async function createDatabase(serverUrl: string, name?: string): Promise<
   return serverUrl.replace(/^([^/]*\/\/[^/?]*)[^?]*/, `$1/${database}`);
 }
 
-async function run(url: string, sql: string, values?: string[]): Promise<number | null> {
+export async function run(url: string, sql: string, values?: string[]): Promise<number | null> {
   const client = new Client({ connectionString: url, connectionTimeoutMillis: 10_000 }).on('error', () => undefined);
   await client.connect();
   return (await client.query(sql, values).finally(() => client.end())).rowCount;

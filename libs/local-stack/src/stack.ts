@@ -23,7 +23,7 @@ const PARTS = [
 const OWN_SETTING = /^SVC_(CONFIG_FILE|DATASOURCE_URL|DATA_DIR|SERVER_HOST|SERVER_PORT)$/;
 
 export interface Stack {
-  exchange: LocalService;
+  exchange: LocalService & { databaseUrl: string };
   contracts: LocalService;
   searchItems: LocalService;
   programs: Program[];
@@ -46,7 +46,8 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
   const access = writeAccess(folder, { gatewayUrl, ownIssuerUrl });
   const { secret, signingKeys } = access;
   await startIssuer({ url: gatewayUrl, key: signingKeys.gateway, secret, claimsFor: partnerClaims });
-  await startIssuer({ url: ownIssuerUrl, key: signingKeys.own, secret, claimsFor: (id) => OWN_CLIENTS.get(id) });
+  const page = { clientId: 'console', url: `http://${LOOPBACK}:${ports[0] ?? ''}/console`, account: 'operator' };
+  await startIssuer({ url: ownIssuerUrl, key: signingKeys.own, secret, claimsFor: (id) => OWN_CLIENTS.get(id), page });
 
   const given = process.env.SVC_DATASOURCE_URL;
   const postgres = given?.trim()
@@ -56,7 +57,10 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
   const passedOn = Object.entries(process.env).filter(
     ([name]) => lasting && name.startsWith('SVC_') && !OWN_SETTING.test(name),
   );
-  const prepare = async (app: string, settings: Record<string, unknown>): Promise<LocalService> => {
+  const prepare = async (
+    app: string,
+    settings: Record<string, unknown>,
+  ): Promise<LocalService & { databaseUrl: string }> => {
     const url = await createDatabase(server, lasting && `waypost_${app.replaceAll('-', '_')}`);
     const options = {
       folder,
@@ -64,13 +68,15 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
       logFile: join(folder, 'logs', `${app}.log`),
       environment: Object.fromEntries(passedOn),
     };
-    return LocalService.prepare(app, { ...settings, 'datasource.url': url, 'data-dir': join(folder, app) }, options);
+    const all = { ...settings, 'datasource.url': url, 'data-dir': join(folder, app) };
+    return Object.assign(await LocalService.prepare(app, all, options), { databaseUrl: url });
   };
 
   const issuers = { systemName: SYSTEM_NAME, authorizationServer: { issuer: ownIssuerUrl } };
   const user = (username: string): object[] => [{ username, password: secret }];
   const exchange = await prepare('message-exchange', {
     'security.oauth2.resourceserver': { ...issuers, b2bGateway: { issuer: gatewayUrl } },
+    'messageexchange.console.client-id': page.clientId,
     'messageexchange.api.media-types': [
       'application/xml',
       'application/json',

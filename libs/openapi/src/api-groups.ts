@@ -4,6 +4,7 @@ import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swag
 import { jsonSchemaOf, sendText } from '@waypost/http';
 import { problemDocument, type Catalogue } from '@waypost/problems';
 import { PROBLEM_CODES } from './api-responses.js';
+import { requestInterceptor } from './swagger-ui.patch.js';
 
 /** Swagger UI gets descriptions of its own, since it and the generators of clients cannot all be told the same way. */
 export type Reader = 'generator' | 'page';
@@ -62,7 +63,7 @@ export function serveApiGroups(
     raw: false,
     explorer: true,
     customSiteTitle: 'Waypost',
-    swaggerOptions: { urls, spec: null, validatorUrl: null },
+    swaggerOptions: { urls, spec: null, validatorUrl: null, requestInterceptor },
   });
 }
 

@@ -21,6 +21,7 @@ export { TestKeycloak } from './keycloak.js';
 export { mavenDependencies } from './maven.js';
 export { startNginx } from './nginx.js';
 export { startOpenSearch, type TestOpenSearch } from './opensearch.js';
+export { faultsOf, overflowsOf, textsOf } from './pages.js';
 export { startPgBouncer } from './pgbouncer.js';
 export { has } from './optional-programs.js';
 export { childrenOf, megabytesOf, cpuSecondsOf, openFilesOf } from './process-usage.js';

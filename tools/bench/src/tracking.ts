@@ -4,11 +4,12 @@ import { buildRelease, RELEASES, send, sql } from '@waypost/testing';
 import { z } from 'zod';
 import { INTERNAL_API, PARTNER_API, PARTNERS, seed, startExchange, type Exchange } from './exchange.js';
 import { withRoomyDatabase } from './filters.js';
-import { expectStatus, millisecondsOf, paired, report, type Plan } from './measure.js';
+import { expectStatus, median, millisecondsOf, paired, report, type Plan } from './measure.js';
 
 const MAILBOXES = 1000;
 const CALLS = 200;
 const list = z.array(z.unknown());
+const counted = z.object({ counts: z.array(z.object({ count: z.number() })) });
 const answer = z.object({ messages: list.optional(), partners: list.optional() });
 
 /**
@@ -70,6 +71,37 @@ export async function searches({ rounds }: Plan): Promise<void> {
       await paired(rounds, timeOn(large, many), timeOn(small, few)),
     );
   }
+  await dailyCounts(rounds, large, many);
+}
+
+/** Beside the database's own count of the same rows. A replica keeps a busy day's counts, so each round has a new one. */
+async function dailyCounts(
+  rounds: number,
+  { service, applicationToken, databaseUrl }: Exchange,
+  count: number,
+): Promise<void> {
+  const ask = async (): Promise<void> => {
+    const { json } = await send(`${service.url}/api/internal/v3/daily-counts?days=30`, {
+      headers: { authorization: applicationToken },
+    });
+    if (counted.parse(json).counts.reduce((sum, row) => sum + row.count, 0) !== count)
+      throw new Error('The counts do not add up.');
+  };
+  const kept: number[] = [];
+  const first = async (): Promise<number> => {
+    await service.program.stop().then(() => service.start());
+    const time = await millisecondsOf(ask);
+    kept.push(await millisecondsOf(ask));
+    return time;
+  };
+  const plain = `SELECT date_trunc('day', sent_at), status, count(*) FROM outbound_message GROUP BY 1, 2`;
+  const pairs = await paired(rounds, first, () => millisecondsOf(() => sql(databaseUrl, plain)));
+  report(
+    "The chart's counts of 2,000,000, beside one GROUP BY",
+    'ms',
+    pairs,
+    `${Math.round(median(kept))} ms while they are kept`,
+  );
 }
 
 /** The last release serves publishes and polls on 2,000,000 messages, first alone and then while this build migrates. */

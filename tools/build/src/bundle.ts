@@ -40,8 +40,9 @@ export async function bundle(entryPoints: string[], outDir: string): Promise<Set
 /** Joins a page's script and styles with their packages, so that the browser loads nothing from elsewhere. */
 export async function bundlePage(folder: string, outDir: string): Promise<void> {
   await build({
-    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => join(folder, name)),
-    loader: { '.html': 'copy', '.svg': 'copy' },
+    entryPoints: [join(folder, 'main.tsx'), join(folder, 'main.css'), 'libs/console/page/icon.svg'],
+    entryNames: '[name]',
+    loader: { '.svg': 'copy' },
     outdir: outDir,
     bundle: true,
     minify: true,

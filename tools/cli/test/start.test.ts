@@ -43,10 +43,17 @@ test('start prints commands that work, keeps its data, and leaves no process beh
   const { stdout: token } = await waypost(['token', 'partner', '--bp-id', 'globex', '--data-dir', folder]);
   const headers = { authorization: `Bearer ${token.trim()}`, 'bp-id': 'globex' };
   expect((await send(`http://127.0.0.1:${PORT}/api/partner/v4/messages`, { headers })).json).toEqual({ messages: [] });
+  expect(first.program.output).toContain(`http://127.0.0.1:${PORT}/console`);
+  const operator = { WAYPOST_TOKEN: (await waypost(['token', 'operator', '--data-dir', folder])).stdout };
+  const rejected = async () =>
+    (await waypost(['find', '--status', 'REJECTED', '--json', '--url', `http://127.0.0.1:${PORT}`], operator)).stdout;
+  const samples = await rejected();
+  expect(samples).toContain('sample-invoice');
   expect([first.alive().length > 3, await first.program.stop('SIGINT'), first.alive()]).toEqual([true, 0, []]);
 
   const second = await start();
   expect(execSync(`${first.commands[1]} --silent`, { encoding: 'utf8' })).toBe('<invoice/>');
+  expect(await rejected()).toBe(samples);
   await second.program.stop('SIGKILL');
   await eventually('its children have ended', () => second.alive().length === 0);
 });

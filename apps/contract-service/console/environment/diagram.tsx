@@ -1,76 +1,74 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
 import { addressOf } from '../addresses.js';
-import { Scrolling } from '../parts.js';
-import { lay, LINE_HEIGHT, type Box, type Edge, type Node } from './layout.js';
-import { toneOf, type Topic } from './selection.js';
+import { lay, LINE_HEIGHT, WIDTH, type Box, type Edge } from './layout.js';
+import type { DrawnTopic } from './selection.js';
 
-export function Diagram({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element {
-  const { width, height, nodes, edges } = lay(topics);
-  const drawing = useRef<SVGSVGElement>(null);
-  // Where it is too wide for the screen, it opens on the topics.
-  useEffect(() => {
-    const frame = drawing.current?.parentElement;
-    frame?.scrollTo({ left: (width - frame.clientWidth) / 2 });
-  }, [width]);
+export function Diagram({
+  topics,
+  environment,
+  app,
+}: {
+  topics: DrawnTopic[];
+  environment: string;
+  app?: string;
+}): JSX.Element {
+  const { height, nodes, edges } = lay(topics);
   return (
-    <Scrolling label="Diagram of producers, topics and consumers">
-      <svg ref={drawing} class="diagram" width={width} height={height} viewBox={`0 0 ${width} ${height}`}>
-        <marker
-          id="arrow"
-          viewBox="0 0 10 10"
-          refX="10"
-          refY="5"
-          markerWidth="10"
-          markerHeight="10"
-          markerUnits="userSpaceOnUse"
-          orient="auto"
+    <svg
+      class="diagram"
+      viewBox={`0 0 ${WIDTH} ${height}`}
+      role="group"
+      aria-label="Diagram of producers, topics and consumers"
+    >
+      <marker
+        id="arrow"
+        viewBox="0 0 10 10"
+        refX="10"
+        refY="5"
+        markerWidth="10"
+        markerHeight="10"
+        markerUnits="userSpaceOnUse"
+        orient="auto"
+      >
+        <path d="M0 0L10 5L0 10z" />
+      </marker>
+      {edges.map((edge) => (
+        <path class={edge.broken ? 'line bad' : 'line'} d={pathOf(edge)} marker-end="url(#arrow)" />
+      ))}
+      {edges.map((edge) => (
+        <g class={edge.broken ? 'label bad' : 'label'}>
+          <Labelled box={edge} corner={4} />
+        </g>
+      ))}
+      {nodes.map((node) => (
+        <a
+          class={node.kind}
+          href={addressOf('environments', environment, node.focus)}
+          aria-label={node.title}
+          aria-current={app !== undefined && node.focus.app === app}
         >
-          <path d="M0 0L10 5L0 10z" />
-        </marker>
-        {edges.map((edge) => (
-          <path class={edge.broken ? 'line bad' : 'line'} d={pathOf(edge)} marker-end="url(#arrow)" />
-        ))}
-        {edges.map((edge) => (
-          <g class={edge.broken ? 'label bad' : 'label'}>
-            <Labelled box={edge} corner={4} />
-          </g>
-        ))}
-        {nodes.map((node) => (
-          <NodeLink node={node} environment={environment} />
-        ))}
-      </svg>
-    </Scrolling>
+          <title>{node.title}</title>
+          <Labelled box={node} corner={node.x === WIDTH / 2 ? 20 : 4} bold={node.nameLines} />
+        </a>
+      ))}
+    </svg>
   );
 }
 
-function NodeLink({ node, environment }: { node: Node; environment: string }): JSX.Element {
-  const [kind, title, focus] =
-    'topic' in node
-      ? [
-          `topic ${toneOf(node.topic)}`,
-          `Topic ${[node.topic.name, ...node.lines.slice(1)].join(', ')}`,
-          { topic: node.topic.name },
-        ]
-      : [
-          'app',
-          `${node.link.appName} ${node.link.appVersion}, ${node.link.role.toLowerCase()}`,
-          { app: node.link.appName },
-        ];
-  return (
-    <a class={kind} href={addressOf('environments', environment, focus)} aria-label={title}>
-      <title>{title}</title>
-      <Labelled box={node} corner={'topic' in node ? 20 : 4} />
-    </a>
-  );
-}
-
-function Labelled({ box: { x, y, width, height, lines }, corner }: { box: Box; corner: number }): JSX.Element {
+function Labelled({
+  box: { x, y, width, height, lines },
+  corner,
+  bold = 0,
+}: {
+  box: Box;
+  corner: number;
+  bold?: number;
+}): JSX.Element {
   return (
     <>
       <rect x={x - width / 2} y={y - height / 2} width={width} height={height} rx={corner} />
       {lines.map((line, index) => (
-        <text x={x} y={y + (index - (lines.length - 1) / 2) * LINE_HEIGHT} class={index === 0 ? 'first' : undefined}>
+        <text x={x} y={y + (index - (lines.length - 1) / 2) * LINE_HEIGHT} class={index < bold ? 'name' : undefined}>
           {line}
         </text>
       ))}

@@ -1,9 +1,11 @@
+import { count, Heading, Loaded, parameter, parameters, remember } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { EnvironmentView } from '../../src/console/views.js';
-import { addressOf, parameter, parameters, remember } from '../addresses.js';
-import { Loaded } from '../loaded.js';
-import { count, EnvironmentTabs, Heading } from '../parts.js';
+import { addressOf, viewOf } from '../addresses.js';
+import { AppList } from '../app-list.js';
+import { DeployedContracts } from '../deployed-contracts.js';
+import { EnvironmentTabs } from '../environment-tabs.js';
 import { Diagram } from './diagram.js';
 import { Problems } from './problems.js';
 import { drawable, select, topicsOf, type Selection, type Topic } from './selection.js';
@@ -18,15 +20,15 @@ export function EnvironmentPage({ name, environments }: { name: string; environm
         current={name}
         addressFor={(other) => addressOf('environments', other)}
       />
-      <Loaded<EnvironmentView> path={`environments/${encodeURIComponent(name)}`}>
+      <Loaded load={viewOf<EnvironmentView>(['environments', name])}>
         {({ links, unknown }) => (
           <>
-            {unknown.map(({ appName, appVersion }) => (
-              <p class="notice">
-                <a href={addressOf('apps', appName, { environment: name })}>{appName}</a> {appVersion} is deployed
-                without an upload of its contracts, so it is not drawn.
-              </p>
-            ))}
+            {unknown.length > 0 && (
+              <div class="notice doubt">
+                Deployed without an upload, so their contracts are unknown and not drawn:{' '}
+                <AppList apps={unknown} environment={name} />
+              </div>
+            )}
             {links.length > 0 ? <Landscape links={links} environment={name} /> : <NothingDeployed environment={name} />}
           </>
         )}
@@ -49,47 +51,58 @@ function Landscape({ links, environment }: Pick<EnvironmentView, 'links'> & { en
     remember({ ...rest, problems: problemsOnly ? 'only' : undefined });
   };
   const selected = select(all, selection);
-  const drawn = drawable(selected);
+  const drawn = drawable(selected, selection);
 
   return (
     <>
-      <section class="card">
-        <div class="controls">
+      <div class="controls">
+        <input
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter by app, topic or type"
+          value={selection.filter}
+          onInput={(event) => change({ filter: event.currentTarget.value })}
+        />
+        <label>
           <input
-            type="search"
-            aria-label="Filter"
-            placeholder="Filter by app, topic or type"
-            value={selection.filter}
-            onInput={(event) => change({ filter: event.currentTarget.value })}
-          />
-          <label>
-            <input
-              type="checkbox"
-              checked={selection.problemsOnly}
-              onChange={(event) => change({ problemsOnly: event.currentTarget.checked })}
-            />{' '}
-            Problems only
-          </label>
-          <span class="quiet" role="status">
-            {summaryOf(all, selected, drawn)}
-          </span>
-        </div>
-        <Focus selection={selection} topics={selected} environment={environment} />
-        {drawn.length > 0 ? (
-          <>
-            <Diagram topics={drawn} environment={environment} />
-            <StackedTopics topics={drawn} environment={environment} />
-          </>
-        ) : (
-          <p class="notice">No topic matches. Shorten the filter, or show all topics.</p>
-        )}
-        <p class="quiet">
-          Producers → topics → consumers, with the version that each uses. ✕ marks an incompatible link, and ? a topic
-          with no counterpart. Choose a box to focus on it.
-        </p>
-      </section>
-      <Problems topics={selected} environment={environment} />
+            type="checkbox"
+            checked={selection.problemsOnly}
+            onChange={(event) => change({ problemsOnly: event.currentTarget.checked })}
+          />{' '}
+          Problems only
+        </label>
+        <span class="quiet" role="status">
+          {summaryOf(all, selected, drawn)}
+        </span>
+      </div>
+      <Focus selection={selection} topics={selected} environment={environment} />
+      <Problems topics={selected} selection={selection} environment={environment} />
+      {drawn.length > 0 ? (
+        <section class="card">
+          <Diagram topics={drawn} environment={environment} app={selection.app} />
+          <StackedTopics topics={drawn} environment={environment} />
+          <p class="quiet">
+            Producers → topics → consumers, with the version that each uses. ✕ marks an incompatible link, and ? a topic
+            with no counterpart. Choose a box to focus on it.
+          </p>
+        </section>
+      ) : (
+        <NothingSelected all={all} selection={selection} />
+      )}
+      {selection.topic !== undefined && selected[0] && (
+        <DeployedContracts links={selected[0].links} environment={environment} />
+      )}
     </>
+  );
+}
+
+function NothingSelected({ all, selection }: { all: Topic[]; selection: Selection }): JSX.Element {
+  if (select(all, { ...selection, problemsOnly: false }).length > 0)
+    return <p class="notice good">There are no problems here.</p>;
+  return (
+    <p class="notice">
+      No topic matches. {selection.filter.trim() ? 'Shorten the filter.' : 'Show all topics instead.'}
+    </p>
   );
 }
 

@@ -1,23 +1,34 @@
-import { Graph, layout } from '@dagrejs/dagre';
+import type { Query } from '@waypost/console/page';
 import type { CheckedLink } from '../../src/console/views.js';
-import type { Topic } from './selection.js';
+import { crowdText, isBroken, toneOf, type DrawnTopic } from './selection.js';
 
-const CHARACTER_WIDTH = 7.8;
-export const LINE_HEIGHT = 18;
-const LONGEST_LINE = 34;
+export const [WIDTH, LINE_HEIGHT] = [1130, 17];
+/** The diagram's font is monospaced. */
+const CHARACTER_WIDTH = 7.3;
+const MOST_LINES = 7;
+const GAP = 10;
+/** The middle and the width of each column, on the producers' side. */
+const [APPS, LABELS, TOPICS] = [
+  { x: 104, width: 204 },
+  { x: 324, width: 124 },
+  { x: WIDTH / 2, width: 290 },
+];
 
-interface Point {
+export interface Box {
   x: number;
   y: number;
-}
-
-export interface Box extends Point {
   width: number;
   height: number;
   lines: string[];
 }
 
-export type Node = Box & ({ topic: Topic } | { link: CheckedLink });
+export interface Node extends Box {
+  kind: string;
+  title: string;
+  /** How many of its lines are its name. */
+  nameLines: number;
+  focus: Query;
+}
 
 /** Its box is that of its label. */
 export interface Edge extends Box {
@@ -27,67 +38,93 @@ export interface Edge extends Box {
 }
 
 export interface Drawing {
-  width: number;
   height: number;
   nodes: Node[];
   edges: Edge[];
 }
 
-function boxFor(texts: string[], padding: number): Box {
-  const lines = texts.map((text) => (text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE - 1)}…` : text));
-  const width = Math.max(...lines.map(({ length }) => length)) * CHARACTER_WIDTH + 3 * padding;
-  return { x: 0, y: 0, width, height: lines.length * LINE_HEIGHT + 2 * padding, lines };
+/** A long name is wrapped, since siblings may differ anywhere. One that is longer than any topic loses its middle. */
+function wrapped(text: string, width: number): string[] {
+  const length = Math.floor((width - 16) / CHARACTER_WIDTH);
+  const lines =
+    text.match(new RegExp(`.{1,${length}}$|.{${length >> 1},${length - 1}}[.\\-_ ]|.{${length}}`, 'gu')) ?? [];
+  return lines.length > MOST_LINES ? [...lines.slice(0, 3), '…', ...lines.slice(-3)] : lines;
 }
 
-/** Producers on the left, topics in the middle and consumers on the right. An app that is both appears twice. */
-export function lay(topics: Topic[]): Drawing {
-  const size = {
-    rankdir: 'LR' as const,
-    nodesep: 14,
-    edgesep: 8,
-    ranksep: 170,
-    marginx: 12,
-    marginy: 12,
-    width: 0,
-    height: 0,
-  };
-  const graph = new Graph({ multigraph: true }).setGraph(size);
-  const nodes = new Map<string, Node>();
-  const edges: Edge[] = [];
-  const add = (id: string, node: Node): [id: string, node: Node] => {
-    const known = nodes.get(id) ?? node;
-    nodes.set(id, known);
-    graph.setNode(id, known);
-    return [id, known];
-  };
+function boxIn({ x, width }: typeof APPS, texts: string[], padding: number): Box {
+  const lines = texts.flatMap((text) => wrapped(text, width));
+  return { x, y: 0, width, height: lines.length * LINE_HEIGHT + 2 * padding, lines };
+}
 
+function nodeIn(
+  column: typeof APPS,
+  [name = '', ...notes]: string[],
+  rest: Pick<Node, 'kind' | 'title' | 'focus'>,
+): Node {
+  return { ...boxIn(column, [name, ...notes], 7), nameLines: wrapped(name, column.width).length, ...rest };
+}
+
+/**
+ * Each topic gets a band, in the given order, with its producers on the left and its consumers on the right. Each link has
+ * a row in it. An app is drawn once on a side, in the row of its first link.
+ */
+export function lay(topics: DrawnTopic[]): Drawing {
+  const drawing: Drawing = { height: 2, nodes: [], edges: [] };
+  const apps = new Map<string, Node>();
   for (const topic of topics) {
     const types = [...new Set(topic.links.map(({ messageType }) => messageType))];
     const notes = [...(topic.broken ? ['✕ incompatible'] : []), ...(topic.lacks ? [`? no ${topic.lacks}`] : [])];
-    const lines = [topic.name, types.length === 1 ? types.join() : `${types.length} message types`, ...notes];
-    const middle = add(`topic ${topic.name}`, { ...boxFor(lines, 9), topic });
-    for (const link of topic.links) {
-      const app = add(`${link.role} ${link.appName}`, { ...boxFor([link.appName, link.appVersion], 9), link });
-      const broken = link.conflicts.length > 0;
-      const label = [
-        ...(types.length > 1 ? [link.messageType] : []),
-        `${broken ? '✕ ' : ''}${link.messageTypeVersion}`,
+    const texts = [topic.name, types.length === 1 ? types.join() : `${types.length} message types`, ...notes];
+    const focus = { topic: topic.name };
+    const middle = nodeIn(TOPICS, texts, { kind: `topic ${toneOf(topic)}`, title: `Topic ${texts.join(', ')}`, focus });
+    drawing.nodes.push(middle);
+
+    const rowsOf = (role: CheckedLink['role']): Box[][] => {
+      const onSide = (column: typeof APPS): typeof APPS =>
+        role === 'PRODUCER' ? column : { ...column, x: WIDTH - column.x };
+      const row = (node: Node, label: string[], broken: boolean): Box[] => {
+        const [from, to] = role === 'PRODUCER' ? [node, middle] : [middle, node];
+        const edge = { ...boxIn(onSide(LABELS), label, 2), from, to, broken };
+        edge.width = Math.max(0, ...edge.lines.map(({ length }) => length * CHARACTER_WIDTH + 8));
+        drawing.edges.push(edge);
+        if (drawing.nodes.includes(node)) return [edge];
+        drawing.nodes.push(node);
+        return [edge, node];
+      };
+      const { shown, crowd } = topic[role];
+      const rows = shown.map((link) => {
+        const { appName, appVersion, messageType, messageTypeVersion } = link;
+        const title = `${appName} ${appVersion}, ${role.toLowerCase()}`;
+        const node =
+          apps.get(title) ??
+          nodeIn(onSide(APPS), [appName, appVersion], { kind: 'app', title, focus: { app: appName } });
+        apps.set(title, node);
+        const version = `${isBroken(link) ? '✕ ' : ''}${messageTypeVersion}`;
+        return row(node, types.length > 1 ? [messageType, version] : [version], isBroken(link));
+      });
+      if (crowd.length === 0) return rows;
+      const [broken, title] = [crowd.some(isBroken), crowdText(crowd).join(', ')];
+      return [
+        ...rows,
+        row(nodeIn(onSide(APPS), crowdText(crowd), { kind: broken ? 'crowd bad' : 'crowd', title, focus }), [], broken),
       ];
-      const [from, to] = link.role === 'PRODUCER' ? [app, middle] : [middle, app];
-      const edge = { ...boxFor(label, 2), labelpos: 'c', from: from[1], to: to[1], broken };
-      graph.setEdge(from[0], to[0], edge, String(edges.push(edge)));
+    };
+    drawing.height += placeInBand([[[middle]], rowsOf('PRODUCER'), rowsOf('CONSUMER')], drawing.height) + GAP;
+  }
+  return drawing;
+}
+
+/** Centres each column's rows in a band that starts at `top`, and gives the band's height. */
+function placeInBand(columns: Box[][][], top: number): number {
+  const heightOf = (row: Box[]): number => Math.max(...row.map(({ height }) => height)) + GAP;
+  const totalOf = (rows: Box[][]): number => rows.reduce((sum, row) => sum + heightOf(row), 0);
+  const band = Math.max(...columns.map(totalOf));
+  for (const rows of columns) {
+    let y = top + (band - totalOf(rows)) / 2;
+    for (const row of rows) {
+      for (const box of row) box.y = y + heightOf(row) / 2;
+      y += heightOf(row);
     }
   }
-  // Without a node before it, a topic would be drawn in the producers' column.
-  for (const { name } of topics.filter(({ links }) => links.every(({ role }) => role === 'CONSUMER'))) {
-    graph.setNode(`before ${name}`, { width: 0, height: 0 }).setEdge(`before ${name}`, `topic ${name}`, {});
-  }
-  for (const isTopic of [true, false]) {
-    const alike = [...nodes.values()].filter((node) => 'topic' in node === isTopic);
-    const width = Math.max(...alike.map((node) => node.width));
-    for (const node of alike) node.width = width;
-  }
-
-  layout(graph);
-  return { width: size.width, height: size.height, nodes: [...nodes.values()], edges };
+  return band;
 }

@@ -1,13 +1,23 @@
+import { Badge, Table } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import type { CheckedLink } from '../../src/console/views.js';
 import { addressOf } from '../addresses.js';
-import { Badge, Table } from '../parts.js';
-import type { Topic } from './selection.js';
+import { concerns, type Selection, type Topic } from './selection.js';
 
-const MOST_ROWS = 100;
+/** The first ones are always shown, and leave the diagram in reach. */
+const [FIRST_ROWS, MOST_ROWS] = [4, 200];
+const COLUMNS = ['Problem', 'Topic', 'What is wrong'];
 
 /** What stands out in the diagram, in words. */
-export function Problems({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element | null {
+export function Problems({
+  topics,
+  selection,
+  environment,
+}: {
+  topics: Topic[];
+  selection: Selection;
+  environment: string;
+}): JSX.Element | null {
   const app = (name: string): JSX.Element => <a href={addressOf('apps', name, { environment })}>{name}</a>;
   const row = ({ topic }: CheckedLink, badge: JSX.Element, text: JSX.Element): JSX.Element => (
     <tr>
@@ -20,7 +30,7 @@ export function Problems({ topics, environment }: { topics: Topic[]; environment
   );
   const rowsOf = (link: CheckedLink): JSX.Element[] => {
     const { appName, role, messageType, messageTypeVersion: reader, hasCounterpart, conflicts } = link;
-    if (!hasCounterpart) {
+    if (!hasCounterpart && concerns(selection, link)) {
       const [lacks, does, nobody] =
         role === 'CONSUMER' ? ['producer', 'reads', 'writes'] : ['consumer', 'writes', 'reads'];
       return [
@@ -33,7 +43,8 @@ export function Problems({ topics, environment }: { topics: Topic[]; environment
         ),
       ];
     }
-    return (role === 'CONSUMER' ? conflicts : []).map(({ appName: producer, messageTypeVersion: writer, locations }) =>
+    const own = conflicts.filter((other) => concerns(selection, link) || concerns(selection, { ...link, ...other }));
+    return (role === 'CONSUMER' ? own : []).map(({ appName: producer, messageTypeVersion: writer, locations }) =>
       row(
         link,
         <Badge tone="bad">Incompatible</Badge>,
@@ -55,10 +66,18 @@ export function Problems({ topics, environment }: { topics: Topic[]; environment
       <h2>
         Problems <small>{rows.length}</small>
       </h2>
-      <Table label="Problems" columns={['Problem', 'Topic', 'What is wrong']}>
-        {rows.slice(0, MOST_ROWS)}
+      <Table label="Problems" columns={COLUMNS}>
+        {rows.slice(0, FIRST_ROWS)}
       </Table>
-      {rows.length > MOST_ROWS && <p class="quiet">Filter to see the other {rows.length - MOST_ROWS}.</p>}
+      {rows.length > FIRST_ROWS && (
+        <details>
+          <summary>{rows.length - FIRST_ROWS} more</summary>
+          <Table label="More of them" columns={COLUMNS}>
+            {rows.slice(FIRST_ROWS, MOST_ROWS)}
+          </Table>
+          {rows.length > MOST_ROWS && <p class="quiet">Filter to see the other {rows.length - MOST_ROWS}.</p>}
+        </details>
+      )}
     </section>
   );
 }

@@ -1,15 +1,14 @@
+import { Badge } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import type { CheckedLink } from '../../src/console/views.js';
 import { addressOf } from '../addresses.js';
-import { Badge } from '../parts.js';
-import { toneOf, type Topic } from './selection.js';
+import { crowdText, toneOf, type DrawnTopic } from './selection.js';
 
 /** Stands in for the diagram on a narrow screen: each topic with its producers above and its consumers below. */
-export function StackedTopics({ topics, environment }: { topics: Topic[]; environment: string }): JSX.Element {
-  const lines = (links: CheckedLink[], wanted: CheckedLink['role']): JSX.Element[] =>
-    links
-      .filter(({ role }) => role === wanted)
-      .map(({ appName, appVersion, messageType, messageTypeVersion, conflicts }) => (
+export function StackedTopics({ topics, environment }: { topics: DrawnTopic[]; environment: string }): JSX.Element {
+  const lines = ({ name: topic, ...sides }: DrawnTopic, wanted: CheckedLink['role']): JSX.Element => (
+    <>
+      {sides[wanted].shown.map(({ appName, appVersion, messageType, messageTypeVersion, conflicts }) => (
         <p>
           <a href={addressOf('environments', environment, { app: appName })}>{appName}</a> {appVersion}{' '}
           <span class="quiet">
@@ -17,12 +16,19 @@ export function StackedTopics({ topics, environment }: { topics: Topic[]; enviro
           </span>{' '}
           {conflicts.length > 0 ? <Badge tone="bad">{messageTypeVersion}</Badge> : messageTypeVersion}
         </p>
-      ));
+      ))}
+      {sides[wanted].crowd.length > 0 && (
+        <p>
+          <a href={addressOf('environments', environment, { topic })}>{crowdText(sides[wanted].crowd).join(', ')}</a>
+        </p>
+      )}
+    </>
+  );
   return (
     <ul class="stacked" aria-label="Producers, topics and consumers">
       {topics.map((topic) => (
         <li>
-          {lines(topic.links, 'PRODUCER')}
+          {lines(topic, 'PRODUCER')}
           <a
             class={`stacked-topic ${toneOf(topic)}`}
             href={addressOf('environments', environment, { topic: topic.name })}
@@ -31,7 +37,7 @@ export function StackedTopics({ topics, environment }: { topics: Topic[]; enviro
             {topic.broken && ' ✕ incompatible'}
             {topic.lacks && ` ? no ${topic.lacks}`}
           </a>
-          {lines(topic.links, 'CONSUMER')}
+          {lines(topic, 'CONSUMER')}
         </li>
       ))}
     </ul>

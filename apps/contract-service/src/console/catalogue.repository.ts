@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import { ContractEntity, UploadEntity } from '../contracts/contract.entities.js';
 import type { Source } from '../registry/registries.js';
-import type { Overview } from './views.js';
+import type { EnvironmentView, Overview } from './views.js';
 
 const OVERVIEW = `
   SELECT
@@ -12,6 +12,10 @@ const OVERVIEW = `
     ARRAY(SELECT to_json(t) FROM (
       SELECT DISTINCT topic, environment FROM current_deployment JOIN contract USING (app_name, app_version) ORDER BY 1, 2) t) AS topics`;
 
+const UNKNOWN = `
+  SELECT app_name AS "appName", app_version AS "appVersion" FROM current_deployment d
+  WHERE environment = $1 AND NOT EXISTS (SELECT FROM upload WHERE app_name = d.app_name AND app_version = d.app_version) ORDER BY 1`;
+
 /** The names that the service knows, for the console to list and search. */
 @Injectable()
 export class CatalogueRepository {
@@ -20,6 +24,11 @@ export class CatalogueRepository {
   async overview(): Promise<Overview> {
     const [overview] = await this.database.read((manager) => manager.query<[Overview]>(OVERVIEW));
     return overview;
+  }
+
+  /** The deployed versions that have no upload. */
+  unknownIn(environment: string): Promise<EnvironmentView['unknown']> {
+    return this.database.read((manager) => manager.query<EnvironmentView['unknown']>(UNKNOWN, [environment]));
   }
 
   hasUploads(appName: string): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { StartPageController } from '@waypost/console';
 import { ContractsModule } from '../contracts/contracts.module.js';
 import { DeploymentsModule } from '../deployments/deployments.module.js';
 import { GateModule } from '../gate/gate.module.js';
@@ -7,10 +8,11 @@ import { UpdatesModule } from '../updates/updates.module.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleController } from './console.controller.js';
 import { ConsoleService } from './console.service.js';
+import { MessageTypeViews } from './message-type-views.js';
 
 @Module({
   imports: [ContractsModule, DeploymentsModule, GateModule, RegistryModule, UpdatesModule],
-  controllers: [ConsoleController],
-  providers: [ConsoleService, CatalogueRepository],
+  controllers: [ConsoleController, StartPageController],
+  providers: [ConsoleService, MessageTypeViews, CatalogueRepository],
 })
 export class ConsoleModule {}

@@ -32,7 +32,7 @@ export interface CheckedLink extends Link {
 
 export interface EnvironmentView {
   links: CheckedLink[];
-  /** Apps that have uploaded contracts, but not for the version that is deployed. */
+  /** Deployed versions whose contracts were not uploaded. */
   unknown: { appName: string; appVersion: string }[];
 }
 
@@ -43,12 +43,16 @@ export interface MessageTypeView {
   problem?: string;
   commit?: string;
   /** Oldest first. */
-  versions: { version: string; problem?: string }[];
+  versions: { version: string; problem?: string; key?: string }[];
   omittedVersions: number;
   /** By reader, then by writer: how many differences there are, or null if a schema cannot be read. */
   matrix: (number | null)[][];
   /** Of the cell that was asked for. */
   differences?: Difference[];
+  /** Deployed versions whose schema is no longer the registry's. */
+  edited: string[];
+  /** The pairs of versions that meet on a topic, judged by the schemas that are deployed. */
+  inUse: { reader: string; writer: string; differences: Difference[] }[];
 }
 
 export interface Update {
@@ -64,5 +68,7 @@ export interface AppView {
   /** The one that `messageTypes` is about. */
   environment?: string;
   contractsUnknown: boolean;
+  /** The gate's answer for the version that was asked about, or else the deployed one. */
+  gate?: { version: string; compatible: boolean; message: string; warnings: { code: string; message: string }[] };
   messageTypes: { messageType: string; currentValue: string; links: Link[]; problem?: string; updates: Update[] }[];
 }

@@ -9,6 +9,6 @@ import { SituationRepository } from './situation.repository.js';
   imports: [ContractsModule],
   controllers: [GateController],
   providers: [GateService, SituationRepository, LandscapeRepository],
-  exports: [LandscapeRepository],
+  exports: [LandscapeRepository, GateService],
 })
 export class GateModule {}

@@ -17,8 +17,9 @@ export function addLocalCommands(program: Command): void {
         .default(8080),
     )
     .addOption(dataDir())
-    .action(async (options: { port: number; dataDir: string }) =>
-      (await import('./start.js')).start(resolve(options.dataDir), options.port),
+    .option('--no-samples', 'give an empty exchange no sample messages')
+    .action(async (options: { port: number; dataDir: string; samples: boolean }) =>
+      (await import('./start.js')).start(resolve(options.dataDir), options.port, options.samples),
     );
 
   program

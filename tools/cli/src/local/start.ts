@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { LaunchError, localToken, startStack, type Stack } from '@waypost/local-stack';
+import { addSampleMessages, LaunchError, localToken, startStack, type Stack } from '@waypost/local-stack';
 import { output } from '../output.js';
 import { untilStopped } from './until-stopped.js';
 
-export function start(folder: string, firstPort: number): Promise<void> {
+export function start(folder: string, firstPort: number, samples: boolean): Promise<void> {
   return untilStopped(async () => {
     output.notice('Starting...');
     const stack = await startStack({ folder, firstPort });
     const { exchange, contracts, searchItems, access } = stack;
+    // The user's own settings may refuse them.
+    if (samples)
+      await addSampleMessages(stack).catch((error: unknown) =>
+        output.notice(`Some sample messages are missing. ${String(error)}`),
+      );
     const tokens = {
       partner: await localToken(access, { bpId: 'acme' }),
       application: await localToken(access, 'application'),
@@ -61,6 +66,7 @@ curl '${searchItems.url}/index-api/searchitems?index_type=Order&origin_id=1' ${a
 Waypost is running. The commands above can be pasted; their tokens last 12 hours.
 
   Message exchange   ${exchange.url}/swagger-ui.html
+  Exchange console   ${exchange.url}/console
   Contract service   ${contracts.url}/swagger-ui.html
   Contract console   ${contracts.url}/console
   Search item host   ${searchItems.url}/swagger-ui.html

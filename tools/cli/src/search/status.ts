@@ -41,7 +41,7 @@ function rowOf({
 
 async function failuresOf(client: Client, index: string, size: number, after?: string): Promise<Failure[]> {
   if (size === 0) return [];
-  const call = { query: { size, after }, also: [404] };
+  const call = { query: { size: String(size), after }, also: [404] };
   // An index that has just been replaced is 404.
   const page = failurePage.or(
     z.object({ code: z.literal('NOT_FOUND') }).transform(() => failurePage.parse({ documents: [] })),

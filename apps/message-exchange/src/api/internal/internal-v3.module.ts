@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ScanningModule } from '../../scanning/scanning.module.js';
 import { TransferModule } from '../transfer/transfer.module.js';
+import { DailyCountsController } from './daily-counts.controller.js';
 import { InternalV3Controller } from './internal-v3.controller.js';
 import { PartnersController } from './partners.controller.js';
 import { TrackingController } from './tracking.controller.js';
@@ -11,5 +12,5 @@ import { TrackingController } from './tracking.controller.js';
 })
 export class InternalV3Module {}
 
-@Module({ imports: [TransferModule], controllers: [TrackingController, PartnersController] })
+@Module({ imports: [TransferModule], controllers: [TrackingController, PartnersController, DailyCountsController] })
 export class InternalTrackingModule {}

@@ -3,6 +3,7 @@ import { RequestShape, strictBody, wholeNumber, type InputOf } from '@waypost/ht
 import { scanStatus } from '@waypost/kafka';
 import { z } from 'zod';
 import { DIRECTIONS, type Direction } from '../../messages/store/directions.js';
+import { MOST_DAYS } from '../../tracking/daily-counts.js';
 import { feedCursor, messagePath, preferHeader, sizeParameter } from '../transfer/fields.js';
 import { only, pageSize, searchQuery } from '../transfer/search-fields.js';
 
@@ -48,6 +49,15 @@ export const tracking = {
     query: {
       after: after(z.string()),
       size: wholeNumber().default(1000).describe('The most to list; 1000 unless given.'),
+    },
+    strict,
+  }),
+  dailyCounts: new RequestShape({
+    query: {
+      days: wholeNumber()
+        .refine((days) => days <= MOST_DAYS, `must be at most ${MOST_DAYS}`)
+        .default(14)
+        .describe(`How many days, up to ${MOST_DAYS}, ending with today; 14 unless given.`),
     },
     strict,
   }),

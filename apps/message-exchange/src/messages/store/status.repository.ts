@@ -44,6 +44,16 @@ export class StatusRepository {
     return (await this.search(direction, { bpId, messageId, size: 1 }))[0];
   }
 
+  /** Of the messages that were stored on one day in UTC. It reads their entries in the index by status, and no others. */
+  countByStatus(direction: Direction, day: string): Promise<{ status: Status; count: number }[]> {
+    const { name, storedAt } = TABLES[direction];
+    const sql = `
+      SELECT wanted AS status, count FROM unnest($1::text[]) wanted, LATERAL (
+        SELECT count(*)::int FROM ${name} WHERE status = wanted AND ${storedAt} >= $2 AND ${storedAt} < $2 + interval '24 hours') counted
+      WHERE count > 0`;
+    return this.database.read((manager) => manager.query(sql, [STATUSES, `${day}T00:00:00Z`]));
+  }
+
   /**
    * Newest first. An id, a reference or a group has an index of its own. Any other search reads each status from the
    * index that starts with it and merges them, which spares every publish two more indexes.

@@ -1,0 +1,85 @@
+import { fetchJson, Heading, HOME, Loaded, Pager, parameter, Table, Time, withQuery } from '@waypost/console/page';
+import type { JSX } from 'preact';
+import { addressOf } from './addresses.js';
+
+const ACTIONS = {
+  UPLOADED: 'Uploaded',
+  CONTRACT_DELETED: 'Contract deleted',
+  RESERVED: 'Reserved',
+  DEPLOYED: 'Deployed',
+  UNDEPLOYED: 'Undeployed',
+};
+
+interface Page {
+  entries: {
+    action: keyof typeof ACTIONS;
+    appName: string;
+    appVersion?: string;
+    environment?: string;
+    user?: string;
+    at: string;
+  }[];
+  next?: string;
+}
+
+export function HistoryPage({ environments }: { environments: string[] }): JSX.Element {
+  const [app, environment, after] = ['app', 'environment', 'after'].map(parameter);
+  const addressAfter = (next?: string): string => withQuery(`${HOME}/history`, { app, environment, after: next });
+  return (
+    <>
+      <Heading name="Who deployed what" />
+      <section class="card">
+        <form class="controls fields">
+          <label>
+            App <input name="app" defaultValue={app} />
+          </label>
+          <label>
+            Environment
+            <select name="environment" value={environment?.toUpperCase() ?? ''}>
+              <option value="">Any</option>
+              {[...new Set([...environments, ...(environment ? [environment.toUpperCase()] : [])])].map((name) => (
+                <option>{name}</option>
+              ))}
+            </select>
+          </label>
+          <button>Filter</button>
+        </form>
+        <History appName={app} env={environment} after={after} size="50" older={addressAfter} />
+        <Pager links={{ Newest: after && addressAfter() }} />
+      </section>
+    </>
+  );
+}
+
+type Props = Partial<Record<'appName' | 'env' | 'after' | 'size', string>> & { older: (after: string) => string };
+
+export function History({ older, ...query }: Props): JSX.Element {
+  return (
+    <Loaded load={() => fetchJson<Page>(withQuery('/api/history', query))}>
+      {({ entries, next }) =>
+        entries.length === 0 ? (
+          <p class="quiet">Nothing is recorded for this.</p>
+        ) : (
+          <>
+            <Table label="History" columns={['When', 'What', 'App', 'Environment', 'By']}>
+              {entries.map(({ at, action, appName, appVersion, environment, user }) => (
+                <tr>
+                  <td>
+                    <Time at={at} />
+                  </td>
+                  <th scope="row">{ACTIONS[action]}</th>
+                  <td>
+                    <a href={addressOf('apps', appName, { environment })}>{appName}</a> {appVersion}
+                  </td>
+                  <td>{environment && <a href={addressOf('environments', environment)}>{environment}</a>}</td>
+                  <td class="quiet">{user}</td>
+                </tr>
+              ))}
+            </Table>
+            <Pager links={{ Older: next && older(next) }} />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,99 @@
+import { fetchJson, HOME, parameters, Trouble } from '@waypost/console/page';
+import { UserManager, type User } from 'oidc-client-ts';
+
+/** Authorization code with PKCE. The tokens are in the tab's session storage, and end with it. */
+export class Session {
+  private renewing?: Promise<User | null>;
+
+  private constructor(private readonly users: UserManager) {}
+
+  static async open(): Promise<Session> {
+    const { issuer, clientId, scope } =
+      await fetchJson<Record<'issuer' | 'clientId' | 'scope', string>>('/console/data/sign-in');
+    const home = location.origin + HOME;
+    const addresses = { redirect_uri: home, post_logout_redirect_uri: home };
+    const settings = {
+      authority: issuer,
+      client_id: clientId,
+      scope,
+      automaticSilentRenew: false,
+      requestTimeoutInSeconds: 20,
+    };
+    return new Session(new UserManager({ ...settings, ...addresses }));
+  }
+
+  /** Nothing, if nobody has signed in. When the issuer has just sent the browser back, it goes on to where sign-in began. */
+  async userName(): Promise<string | undefined> {
+    if (parameters.has('state') && (parameters.has('code') || parameters.has('error'))) {
+      const answer = location.href;
+      history.replaceState(null, '', HOME);
+      const { state } = await this.users.signinRedirectCallback(answer).catch((error: unknown) => {
+        throw this.signedOut(`The sign-in failed: ${messageOf(error)}.`);
+      });
+      location.replace(location.origin + (typeof state === 'string' && state.startsWith(HOME) ? state : HOME));
+      return new Promise(() => undefined);
+    }
+    const { profile } = (await this.users.getUser()) ?? {};
+    return profile?.name ?? profile?.preferred_username ?? profile?.sub;
+  }
+
+  async signIn(): Promise<void> {
+    await this.users.clearStaleState();
+    await this.users.signinRedirect({ state: location.pathname + location.search }).catch((error: unknown) => {
+      const hint = isSecureContext
+        ? `The issuer does not answer this page (${messageOf(error)}).`
+        : 'Signing in needs an https address.';
+      throw new Trouble(hint);
+    });
+  }
+
+  /** Also at the issuer, if that offers it. */
+  async signOut(): Promise<void> {
+    await this.users.signoutRedirect().catch(async () => {
+      await this.users.removeUser();
+      location.assign(HOME);
+    });
+  }
+
+  /** A request that was refused for its token has done nothing, so it is repeated once with a renewed one. */
+  async call<Body>(path: string, method = 'GET', json?: object): Promise<Body> {
+    const send = (user: User | null): Promise<Body | undefined> => {
+      if (!user || user.expired) return Promise.resolve(undefined);
+      const headers = {
+        authorization: `Bearer ${user.access_token}`,
+        ...(json && { 'content-type': 'application/json' }),
+      };
+      return fetchJson<Body>(`/api/internal/v3${path}`, {
+        method,
+        headers,
+        body: json && JSON.stringify(json),
+        cache: 'no-store',
+      }).catch((error: unknown) => {
+        if (!(error instanceof Trouble) || error.status !== 401) throw error;
+        refusal = ` ${error.message}`;
+        return undefined;
+      });
+    };
+    let refusal = '';
+    const body = (await send(await this.users.getUser())) ?? (await send(await this.renew()));
+    if (body === undefined) throw this.signedOut(`Your session has ended.${refusal}`);
+    return body;
+  }
+
+  /** One at a time, since a refresh token may work only once. */
+  private renew(): Promise<User | null> {
+    return (this.renewing ??= this.users
+      .getUser()
+      .then((user) => (user?.refresh_token ? this.users.signinSilent() : null))
+      .catch(() => null)
+      .finally(() => (this.renewing = undefined)));
+  }
+
+  private signedOut(message: string): Trouble {
+    return new Trouble(message, 401, { label: 'Sign in again', run: () => this.signIn() });
+  }
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { FairSlots } from '@waypost/service';
+import { LRUCache } from 'lru-cache';
+import { DIRECTIONS, type Direction } from '../messages/store/directions.js';
+import type { Status } from '../messages/store/message.entities.js';
+import { PartnerRepository } from '../messages/store/partner.repository.js';
+import { StatusRepository } from '../messages/store/status.repository.js';
+
+export const MOST_DAYS = 90;
+const DAY_MS = 86_400_000;
+/** The counts of a day with so many messages are kept for a while. Fewer are counted in no time. */
+const [KEPT_FROM, KEPT_MS] = [5000, 60_000];
+
+interface Counted {
+  at: Date;
+  counts: { day: string; direction: Direction; status: Status; count: number }[];
+}
+
+interface Summary extends Pick<Counted, 'counts'> {
+  countedAt: Date;
+  overdue: number;
+  days: string[];
+}
+
+/** Counts messages when asked, since counters by day would cost every write. */
+@Injectable()
+export class DailyCounts {
+  private readonly kept = new LRUCache<string, Counted>({ max: 2 * DIRECTIONS.length * MOST_DAYS, ttl: KEPT_MS });
+  private readonly counting = new FairSlots(1, { longestWaitMs: 10_000 });
+
+  constructor(
+    private readonly statuses: StatusRepository,
+    private readonly partners: PartnerRepository,
+  ) {}
+
+  /** The last days in UTC, today among them. */
+  async of(length: number, caller: string): Promise<Summary> {
+    const [now, all] = [Date.now(), [] as Counted[]];
+    const days = Array.from({ length }, (_, ago) => new Date(now - ago * DAY_MS).toISOString().slice(0, 10)).reverse();
+    for (const day of days) {
+      for (const direction of DIRECTIONS) all.push(await this.counting.run(caller, () => this.count(direction, day)));
+    }
+    const overdue = (await this.partners.countOverdue('outbound')) + (await this.partners.countOverdue('inbound'));
+    const countedAt = new Date(Math.min(...all.map(({ at }) => at.getTime())));
+    return { countedAt, overdue, days, counts: all.flatMap(({ counts }) => counts) };
+  }
+
+  private async count(direction: Direction, day: string): Promise<Counted> {
+    const known = this.kept.get(direction + day);
+    if (known) return known;
+    const at = new Date();
+    const counted = {
+      at,
+      counts: (await this.statuses.countByStatus(direction, day)).map((row) => ({ day, direction, ...row })),
+    };
+    const total = counted.counts.reduce((sum, { count }) => sum + count, 0);
+    if (total >= KEPT_FROM) this.kept.set(direction + day, counted);
+    return counted;
+  }
+}

@@ -1,0 +1,318 @@
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { startIssuer } from '@waypost/local-stack';
+import { faultsOf, freePort, has, openBrowser, overflowsOf, send, sql, textsOf } from '@waypost/testing';
+import { COLLECT, OPERATE, outcome, ownIssuer, partnerOf, PUBLISH, refusal, startExchange, WATCH } from './exchange.js';
+
+const MARKUP = '=<img src=x onerror=alert(1)>/ü';
+const [port, issuer] = [await freePort(), `http://127.0.0.1:${await freePort()}`];
+const home = `http://127.0.0.1:${port}/b2b/console`;
+let roles = [WATCH, OPERATE];
+await startIssuer({
+  url: issuer,
+  key: generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' }),
+  secret: randomUUID(),
+  claimsFor: () => ({ userroles: roles }),
+  page: { clientId: 'console', url: home, account: 'operator' },
+});
+/** The tests act through a second replica, which trusts their issuer and has no console. */
+const plain = await startExchange();
+const exchange = await startExchange(
+  {
+    ...plain.shared,
+    '.console.client-id': 'console',
+    'server.context-path': '/b2b',
+    'security.oauth2.resourceserver.authorization-server.issuer': issuer,
+  },
+  { port },
+);
+const today = new Date().toISOString().slice(0, 10);
+
+test('without a client id there is no console', async () => {
+  for (const path of ['/', '/console', '/console/assets/main.js'])
+    expect(outcome(await send(plain.url + path))).toBe('404 NOT_FOUND');
+});
+
+test('a client id needs the address of the own issuer', async () => {
+  const settings = {
+    '.console.client-id': 'a',
+    'security.oauth2.resourceserver.authorization-server.issuer': undefined,
+  };
+  expect(await refusal(settings)).toContain("console.client-id needs the authorization server's issuer");
+});
+
+test('the page may call nothing but the exchange and the issuer', async () => {
+  expect((await send(home)).headers['content-security-policy']).toMatch(
+    new RegExp(`^default-src 'none'; [^*]* connect-src 'self' ${issuer}$`),
+  );
+});
+
+(has('the console', 'chromium') ? describe : describe.skip)('in a browser', () => {
+  let page, faults;
+  const asked = [];
+  const open = (path) => page.goto(home + path);
+  const rowsOf = (name) => textsOf(page.getByRole('region', { name }).locator('tbody tr'));
+  const press = (name) => page.getByRole('button', { name, exact: true }).press('Enter');
+  const expectToFit = async (name) => expect(await overflowsOf(page, `exchange-${name}`)).toEqual([]);
+  const steps = async () => await textsOf(page.getByRole('list', { name: 'Timeline' }).locator('li > div'));
+  async function search(text) {
+    await page.getByRole('searchbox', { name: 'Search' }).fill(text);
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { name: text.trim() }).waitFor();
+  }
+  async function signInWith(...given) {
+    roles = given;
+    await press('Sign out');
+    await press('Sign in');
+    await page.getByRole('button', { name: 'Sign out' }).waitFor();
+  }
+
+  beforeAll(async () => {
+    page = await (await openBrowser()).newPage();
+    faults = faultsOf(page, exchange.url, issuer);
+    page.on('request', (request) => asked.push(request.url()));
+  });
+  afterEach(() => expect([faults.splice(0), asked.filter((url) => url.includes('/messages'))]).toEqual([[], []]));
+
+  test('one click signs in with PKCE, and leads to the address that was opened', async () => {
+    await open('/audit?after=5');
+    await page.getByRole('button', { name: 'Sign in' }).waitFor();
+    await expectToFit('sign-in');
+    await press('Sign in');
+    await page.getByRole('heading', { name: 'Who changed what' }).waitFor();
+    expect([page.url(), asked.find((url) => url.startsWith(`${issuer}/auth?`))]).toEqual([
+      `${home}/audit?after=5`,
+      expect.stringMatching(/response_type=code.*code_challenge_method=S256/),
+    ]);
+  });
+
+  test.each([
+    ['', 'No message was stored in these days'],
+    ['/search', 'There are no messages here'],
+    ['/partners', 'There are no partners yet'],
+    ['/audit', 'Nothing has been withdrawn'],
+    ['/partners/nobody', 'partner'],
+    [`/inbound/${randomUUID()}`, 'There is no message with this messageId'],
+    ['/search?from=yesterday', 'must be a day'],
+    ['/elsewhere', 'Check the address'],
+  ])('on an empty exchange, /console%s says so', async (path, text) => {
+    await open(path);
+    expect(await textsOf(page.locator('main p', { hasText: text }))).toHaveLength(1);
+  });
+
+  describe('with 1,000 partners and 30,000 messages', () => {
+    const [acme, odd] = [partnerOf(plain, 'acme'), partnerOf(plain, MARKUP)];
+    const [rejected, uploaded] = [randomUUID(), randomUUID()];
+    const reference = (text) => ({ headers: { 'partner-external-reference': Buffer.from(text).toString('latin1') } });
+
+    beforeAll(async () => {
+      await sql(
+        plain.databaseUrl,
+        `INSERT INTO mailbox (bp_id, last_position) SELECT 'partner-' || n, 30000 FROM generate_series(1, 1000) n;
+         INSERT INTO outbound_message (mailbox_id, message_id, position, sent_at, expires_at, size, message_type, content_type,
+           topic_name, partner_external_reference, sha256, payload, status, tracked)
+         SELECT id, gen_random_uuid(), n, now() - interval '1 minute' - power(n / 30000.0, 1.2) * interval '12 days', now() + interval '1 day', 2048,
+           'order', 'application/xml', 't', 'r' || n, sha256('x'), 'x',
+           CASE WHEN n % 10000 = 9001 THEN 'OVERDUE' WHEN n % 1500 = 2 THEN 'EXPIRED' WHEN n % 5 = 0 THEN 'DOWNLOADED' ELSE 'ACKNOWLEDGED' END, true
+         FROM generate_series(1, 30000) n JOIN mailbox ON bp_id = 'partner-' || (n % 1000 + 1);
+         INSERT INTO tally (bp_id, direction, waiting, overdue, waiting_bytes) VALUES ('partner-2', 'outbound', 3, 3, 6144);
+         ANALYZE`,
+      );
+      await acme.publish(rejected, '<secret/>', reference('INV-7'));
+      await acme.download(rejected);
+      await acme.answer(rejected, { outcome: 'REJECTED', reason: MARKUP });
+      await acme.upload(uploaded, '<secret/>', reference('INV-7'));
+      await odd.publish(randomUUID(), '<secret/>', reference(MARKUP));
+    });
+
+    test('the counts are by day, direction and status, and for operators only', async () => {
+      const { json } = await acme.operate('GET', '/daily-counts', { query: { days: 13 } });
+      expect([json.days.length, json.days.at(-1), json.overdue]).toEqual([13, today, 3]);
+      expect(json.counts.reduce((sum, { count }) => sum + count, 0)).toBe(30_003);
+      expect(json.counts).toContainEqual({ day: today, direction: 'inbound', status: 'WAITING', count: 1 });
+      const headers = { authorization: ownIssuer.bearer({ userroles: [PUBLISH, COLLECT] }) };
+      expect(outcome(await acme.operate('GET', '/daily-counts', { headers }))).toBe('403 FORBIDDEN');
+      expect(outcome(await acme.operate('GET', '/daily-counts', { query: { days: 91 } }))).toBe('400 INVALID_REQUEST');
+    });
+
+    test('the overview says what needs attention, and each figure leads to its messages', async () => {
+      await open('');
+      expect(await textsOf(page.locator('.tiles a'))).toEqual([
+        '3 Overdue',
+        '0 Blocked',
+        '1 Rejected',
+        '20 Expired',
+        '1 Silent partners',
+      ]);
+      expect(await rowsOf('Partners')).toEqual(['partner-2 ? Silent 0 waiting, 3 overdue never']);
+      expect(await page.locator('.bars > div').count()).toBe(14);
+      await expectToFit('overview');
+      await page.getByText('As a table').press('Enter');
+      await expectToFit('overview-table');
+      await page.getByRole('row', { name: today }).getByRole('link').last().press('Enter');
+      expect(await rowsOf('Messages')).toEqual([expect.stringMatching(/^INV-7 ✕ Rejected to acme order/)]);
+    });
+
+    test('one box finds by id, reference or partner, and names stay text', async () => {
+      await search(` ${uploaded.toUpperCase()} `);
+      expect(await rowsOf('Messages')).toEqual([expect.stringContaining('INV-7 • Waiting from acme')]);
+      for (const text of ['INV-7', 'acme']) {
+        await search(text);
+        expect((await rowsOf('Messages')).map((row) => /(from|to) acme/.exec(row)[1])).toEqual(['from', 'to']);
+      }
+      await search('ACM');
+      expect(await textsOf(page.getByText('Partners with such a name'))).toEqual(['Partners with such a name: acme']);
+      await search(MARKUP);
+      expect(await rowsOf('Messages')).toHaveLength(1);
+      await page.getByRole('link', { name: MARKUP }).first().click();
+      await page.locator('.facts').getByRole('link', { name: MARKUP }).click();
+      await page.getByRole('heading', { name: 'Backlog' }).waitFor();
+      expect([await textsOf(page.locator('h1')), await page.locator('main img').count()]).toEqual([
+        [`Partner ${MARKUP}`],
+        0,
+      ]);
+    });
+
+    test('filters and pages are in the address, and Back returns to the row', async () => {
+      await open('/search');
+      await page.getByLabel('Status').selectOption('Downloaded');
+      await press('Filter');
+      await page.waitForURL(/status=DOWNLOADED/);
+      await page.getByRole('link', { name: 'Older' }).click();
+      await page.waitForURL(/status=DOWNLOADED&page=2$/);
+      expect((await rowsOf('Messages')).map((row) => row.split(' ')[0])).toEqual(
+        Array.from({ length: 50 }, (_, n) => `r${255 + 5 * n}`),
+      );
+      await expectToFit('search');
+      await page.getByRole('link', { name: 'r450' }).press('Enter');
+      await steps();
+      await page.goBack();
+      expect([
+        await textsOf(page.locator('td:focus-within, th:focus-within')),
+        await page.evaluate('scrollY > 500'),
+      ]).toEqual([['r450'], true]);
+    });
+
+    test('the export has every match of both directions, and no formula', async () => {
+      await open('/search');
+      const [download] = await Promise.all([
+        page.waitForEvent('download', { timeout: 100_000 }),
+        press('Export to CSV'),
+      ]);
+      const lines = readFileSync(await download.path(), 'utf8')
+        .trimEnd()
+        .split('\n');
+      expect([lines.length, new Set(lines).size, lines[0].slice(0, 10)]).toEqual([30_004, 30_004, '\ufeffstoredAt,']);
+      expect(lines[1]).toContain(`,outbound,'${MARKUP},`);
+      expect(lines[2]).toContain(`,inbound,acme,${uploaded},`);
+    });
+
+    test('a message has its timeline, and is erased only after a confirmation', async () => {
+      await open(`/outbound/acme/${rejected}`);
+      expect(await steps()).toEqual([
+        'Published by an application',
+        'Downloaded by the partner',
+        `Rejected by the partner: ${MARKUP}`,
+        'Its payload will expire',
+      ]);
+      expect(await textsOf(page.locator('main button:visible'))).toEqual(['Erase…']);
+      await expectToFit('message');
+      await press('Erase…');
+      await expectToFit('confirmation');
+      await page.keyboard.press('Enter');
+      expect(outcome(await acme.download(rejected))).toBe('200');
+      await press('Erase…');
+      await press('Erase');
+      await page.getByText('Erased', { exact: true }).waitFor();
+      expect([(await steps()).slice(2), outcome(await acme.download(rejected))]).toEqual([
+        ['Rejected by the partner', 'Erased'],
+        '404 MESSAGE_NOT_FOUND',
+      ]);
+    });
+
+    test('a withdrawal succeeds, or says that it came too late', async () => {
+      const [early, late] = [randomUUID(), randomUUID()];
+      for (const id of [early, late]) {
+        await acme.publish(id, '<secret/>');
+        await open(`/outbound/acme/${id}`);
+        await press('Withdraw…');
+        if (id === late) await acme.download(id);
+        await press('Withdraw');
+        const said = id === late ? page.getByRole('alert') : page.locator('[role=status]:focus');
+        expect(await textsOf(said)).toEqual([
+          expect.stringMatching(id === late ? /download/ : /Withdrawn It was taken back/),
+        ]);
+      }
+      expect(await acme.statusOf(early)).toBe('WITHDRAWN');
+    });
+
+    test('a partner is found among a thousand, suspended and given a quota, and the audit list has it all', async () => {
+      await open('/partners');
+      expect(await rowsOf('Partners')).toHaveLength(100);
+      await expectToFit('partners');
+      await page.getByLabel('Silent only').check();
+      await press('Filter');
+      await page.waitForURL(/silent=on/);
+      await page.getByRole('link', { name: 'partner-2' }).click();
+      expect((await textsOf(page.locator('.facts')))[0]).toMatch(
+        /^Waiting 0 Overdue 3 Size 6\.1 kB Oldest .* Last poll never/,
+      );
+      await press('Suspend…');
+      await press('Suspend');
+      await page.getByRole('button', { name: 'Resume…' }).waitFor();
+      await page.getByLabel('Quota in MB').fill('2.5');
+      await page.keyboard.press('Enter');
+      await page.getByText('Up to 2.5 MB').waitFor();
+      expect((await partnerOf(plain, 'partner-2').describe()).json).toMatchObject({
+        suspended: true,
+        maxInboundBytes: 2_500_000,
+      });
+      await expectToFit('partner');
+      await open('/audit');
+      expect((await rowsOf('Audit list')).map((row) => row.split('UTC ')[1])).toEqual([
+        'Quota set to 2.5 MB partner-2 operator',
+        'Suspended partner-2 operator',
+        expect.stringMatching(/^Withdrawn acme .* operator$/),
+        `Erased acme ${rejected} operator`,
+      ]);
+      await expectToFit('audit');
+    });
+
+    test('a view says that it is loading, and can be tried again when the service did not answer', async () => {
+      const held = new Promise((resolve) => page.route('**/v3/partners?*', resolve, { times: 1 }));
+      await open('/partners');
+      const route = await held;
+      expect(await textsOf(page.getByRole('status'))).toEqual(['Loading…']);
+      await route.abort();
+      await press('Try again');
+      expect(await rowsOf('Partners')).toHaveLength(100);
+    });
+
+    test.each([
+      ['has expired', 'expires_at = 1'],
+      ['is refused', "access_token += 'x'"],
+    ])('when the token %s, signing in again leads back to the view', async (_, change) => {
+      await page.evaluate(`for (const key of Object.keys(sessionStorage).filter((key) => key.startsWith('oidc.user'))) {
+        const user = JSON.parse(sessionStorage[key]); user.${change}; sessionStorage[key] = JSON.stringify(user) }`);
+      await open('/partners/acme');
+      expect(await textsOf(page.getByRole('alert'))).toEqual([expect.stringContaining('Your session has ended')]);
+      await expectToFit('expired');
+      await press('Sign in again');
+      expect(await textsOf(page.locator('h1', { hasText: 'acme' }))).toEqual(['Partner acme']);
+    });
+
+    test('a reader cannot change anything, and somebody who is no operator sees nothing', async () => {
+      await signInWith(WATCH);
+      await open(`/inbound/${uploaded}`);
+      await press('Erase…');
+      await press('Erase');
+      expect(await textsOf(page.getByRole('alert'))).toEqual([`The token lacks the user role ${OPERATE}.`]);
+      await page.keyboard.press('Escape');
+      await signInWith(PUBLISH, COLLECT);
+      await open('/search');
+      expect(await textsOf(page.locator('main', { has: page.getByRole('alert') }))).toEqual([
+        `The token lacks the user role ${WATCH} or ${OPERATE}.`,
+      ]);
+    });
+  });
+});

@@ -1,0 +1,2 @@
+export { ConsoleFiles } from './console-files.js';
+export { StartPageController } from './start-page.controller.js';
