@@ -68,7 +68,10 @@ export async function startIssuer({ url, key, secret, claimsFor, page }: IssuerO
 
 function signInAtOnce(provider: Provider, { clientId, account: accountId }: NonNullable<IssuerOptions['page']>): void {
   provider.use(async (context, next) => {
-    if (!context.path.startsWith('/interaction/')) return void (await next());
+    if (!context.path.startsWith('/interaction/')) {
+      await next();
+      return;
+    }
     const grant = new provider.Grant({ accountId, clientId });
     grant.addOIDCScope('openid');
     const result = { login: { accountId }, consent: { grantId: await grant.save() } };

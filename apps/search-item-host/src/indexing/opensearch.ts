@@ -84,7 +84,7 @@ export class OpenSearch {
   /** In one step, and only when all that was written to the index can be found. */
   async moveAliases(moves: AliasMove[], to: string): Promise<void> {
     const { _shards: shards } = await this.ask(this.client.indices.refresh({ index: to }));
-    if (!shards?.successful || shards.failed > 0) throw new Error(`OpenSearch could not refresh ${to}.`);
+    if (!shards.successful || shards.failed > 0) throw new Error(`OpenSearch could not refresh ${to}.`);
     const actions = moves.flatMap(({ alias, from }) => [
       ...from.map((index) => ({ remove: { index, alias } })),
       { add: { index: to, alias } },
@@ -112,7 +112,7 @@ export class OpenSearch {
     });
     const path = `/${encodeURIComponent(index)}/_bulk`;
     const querystring = { timeout: SHARD_WAIT, filter_path: 'items.*.status,items.*.error' };
-    const answer = await this.ask(
+    const answer: unknown = await this.ask(
       this.client.transport.request({ method: 'POST', path, querystring, bulkBody: lines.join('') }),
     );
     const results = bulkAnswer.parse(answer).items.flatMap((item) => Object.values(item));
