@@ -15,7 +15,7 @@ const ROLLOUTS: Record<Update['rollout'], string> = {
   'not-in-place': 'Not in place',
 };
 
-export function AppPage({ name }: { name: string }): JSX.Element {
+export function AppPage({ name, environments }: { name: string; environments: string[] }): JSX.Element {
   return (
     <>
       <Heading kind="App" name={name} />
@@ -24,7 +24,7 @@ export function AppPage({ name }: { name: string }): JSX.Element {
       >
         {(view) => (
           <>
-            <App name={name} view={view} />
+            <App name={name} view={view} environments={environments} />
             <section class="card">
               <h2>History</h2>
               <History appName={name} size="10" older={() => withQuery(`${HOME}/history`, { app: name })} />
@@ -36,15 +36,14 @@ export function AppPage({ name }: { name: string }): JSX.Element {
   );
 }
 
-function App({ name, view }: { name: string; view: AppView }): JSX.Element {
+function App({ name, view, environments }: { name: string; view: AppView; environments: string[] }): JSX.Element {
   const { deployments, environment, messageTypes } = view;
-  if (environment === undefined) return <p class="notice">It has uploaded contracts, and is not deployed anywhere.</p>;
   const versionIn = (wanted: string): string | undefined =>
     deployments.find((deployment) => deployment.environment === wanted)?.appVersion;
   return (
     <>
       <EnvironmentTabs
-        environments={deployments.map((deployment) => deployment.environment)}
+        environments={environments}
         current={environment}
         addressFor={(other) => addressOf('apps', name, { environment: other })}
         noteFor={versionIn}

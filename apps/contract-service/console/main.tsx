@@ -28,7 +28,7 @@ function pageFor(overview: Overview): JSX.Element {
         <HomePage overview={overview} only="Message types" />
       );
     case 'apps':
-      return name ? <AppPage name={name} /> : <HomePage overview={overview} only="Apps" />;
+      return name ? <AppPage name={name} environments={environments} /> : <HomePage overview={overview} only="Apps" />;
     case 'history':
       return <HistoryPage environments={environments} />;
     default:

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { addressOf } from './addresses.js';
 import { AppList } from './app-list.js';
 import { EnvironmentTabs } from './environment-tabs.js';
+import { UnknownApps } from './unknown-apps.js';
 
 interface Status {
   appName: string;
@@ -28,6 +29,7 @@ export function VersionsPage({
         current={environment}
         addressFor={(other) => addressOf('versions', other)}
       />
+      <UnknownApps environment={environment} />
       <Loaded load={() => fetchJson<Status[]>(withQuery('/api/contracts/version-status', { env: environment }))}>
         {(statuses) => <Laggards statuses={statuses} environment={environment} />}
       </Loaded>
@@ -42,7 +44,8 @@ function Laggards({ statuses, environment }: { statuses: Status[]; environment: 
     groups.set(key, { ...status, apps: (groups.get(key)?.apps ?? new Set<string>()).add(status.appName) });
   }
   if (statuses.length === 0) return <p class="notice">No app with contracts is deployed in {environment}.</p>;
-  if (groups.size === 0) return <p class="notice good">Every app is on the latest version of its message types.</p>;
+  if (groups.size === 0)
+    return <p class="notice good">Every known contract is on the latest version of its message type.</p>;
   const rows = [...groups].sort(([one], [other]) => one.localeCompare(other, 'en', { numeric: true }));
   return (
     <section class="card">

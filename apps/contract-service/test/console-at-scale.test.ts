@@ -110,13 +110,24 @@ const topicOf = (n) => `${LONG}.region-${n}.v1`;
   });
 
   test('an app that never uploaded has unknown contracts, is listed in its environment, and has a warning', async () => {
-    await open('/environments/PROD');
-    await page.locator('.notice', { hasText: 'unknown' }).getByRole('link', { name: 'never-uploaded' }).click();
-    await page.waitForURL(/apps/);
+    for (const view of ['/environments/PROD', '/versions/PROD', `/message-types/${TYPE}`]) {
+      await open(view);
+      await page.locator('.notice', { hasText: 'unknown' }).getByRole('link', { name: 'never-uploaded' }).click();
+      await page.waitForURL(/apps/);
+    }
     expect(await textsOf(page.locator('.notice'))).toEqual([
       expect.stringContaining('so they are unknown'),
       expect.stringMatching(/^UNKNOWN_APP/),
     ]);
+  });
+
+  test('the gate can be asked about an app that is not deployed yet', async () => {
+    await service.upload('newcomer', '0.1', []);
+    await open('/apps/newcomer');
+    await page.getByLabel('App version').fill('0.1');
+    await page.keyboard.press('Enter');
+    await page.waitForURL(/environment=PROD&version=0\.1/);
+    expect(await textsOf(page.locator('.answer .badge'))).toEqual([expect.stringContaining('Yes')]);
   });
 
   test("an app's page asks the gate about another version, and shows its history", async () => {
@@ -200,7 +211,7 @@ const topicOf = (n) => `${LONG}.region-${n}.v1`;
     expect(await textsOf(page.locator('h1'))).toEqual(['Who reads and writes what']);
     await expectToFit('scale-home');
     await open('/apps');
-    expect(await textsOf(page.locator('h2'))).toEqual(['Apps 153']);
+    expect(await textsOf(page.locator('h2'))).toEqual(['Apps 154']);
     expect([(await open('/nothing')).status(), await textsOf(page.locator('h1'))]).toEqual([
       404,
       ['There is no such page'],

@@ -1,5 +1,5 @@
 import { fetchJson, HOME, parameters, Trouble } from '@waypost/console/page';
-import { UserManager, type User } from 'oidc-client-ts';
+import { ErrorResponse, UserManager, type User } from 'oidc-client-ts';
 
 /** Authorization code with PKCE. The tokens are in the tab's session storage, and end with it. */
 export class Session {
@@ -28,9 +28,10 @@ export class Session {
       const answer = location.href;
       history.replaceState(null, '', HOME);
       const { state } = await this.users.signinRedirectCallback(answer).catch((error: unknown) => {
+        if (error instanceof ErrorResponse) history.replaceState(null, '', viewIn(error.state));
         throw this.signedOut(`The sign-in failed: ${messageOf(error)}.`);
       });
-      location.replace(location.origin + (typeof state === 'string' && state.startsWith(HOME) ? state : HOME));
+      location.replace(viewIn(state));
       return new Promise(() => undefined);
     }
     const { profile } = (await this.users.getUser()) ?? {};
@@ -85,13 +86,20 @@ export class Session {
     return (this.renewing ??= this.users
       .getUser()
       .then((user) => (user?.refresh_token ? this.users.signinSilent() : null))
-      .catch(() => null)
+      .catch((error: unknown) => {
+        if (error instanceof ErrorResponse) return null;
+        throw new Trouble(`The issuer does not answer (${messageOf(error)}).`);
+      })
       .finally(() => (this.renewing = undefined)));
   }
 
   private signedOut(message: string): Trouble {
     return new Trouble(message, 401, { label: 'Sign in again', run: () => this.signIn() });
   }
+}
+
+function viewIn(state: unknown): string {
+  return location.origin + (typeof state === 'string' && state.startsWith(HOME) ? state : HOME);
 }
 
 function messageOf(error: unknown): string {

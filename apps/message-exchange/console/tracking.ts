@@ -36,6 +36,8 @@ export interface Partner
 export interface DailyCounts {
   countedAt: string;
   overdue: number;
+  blocked: number;
+  expired: { count: number; storedFrom: string };
   days: string[];
   counts: { day: string; direction: Direction; status: Status; count: number }[];
 }

@@ -91,7 +91,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
     ['/search', 'There are no messages here'],
     ['/partners', 'There are no partners yet'],
     ['/audit', 'Nothing has been withdrawn'],
-    ['/partners/nobody', 'partner'],
+    ['/partners/nobody', 'No partner with this bpId is known'],
     [`/inbound/${randomUUID()}`, 'There is no message with this messageId'],
     ['/search?from=yesterday', 'must be a day'],
     ['/elsewhere', 'Check the address'],
@@ -115,6 +115,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
            'order', 'application/xml', 't', 'r' || n, sha256('x'), 'x',
            CASE WHEN n % 10000 = 9001 THEN 'OVERDUE' WHEN n % 1500 = 2 THEN 'EXPIRED' WHEN n % 5 = 0 THEN 'DOWNLOADED' ELSE 'ACKNOWLEDGED' END, true
          FROM generate_series(1, 30000) n JOIN mailbox ON bp_id = 'partner-' || (n % 1000 + 1);
+         UPDATE outbound_message SET sent_at = sent_at - interval '14 days', expires_at = sent_at WHERE status = 'EXPIRED';
          INSERT INTO tally (bp_id, direction, waiting, overdue, waiting_bytes) VALUES ('partner-2', 'outbound', 3, 3, 6144);
          ANALYZE`,
       );
@@ -127,8 +128,8 @@ test('the page may call nothing but the exchange and the issuer', async () => {
 
     test('the counts are by day, direction and status, and for operators only', async () => {
       const { json } = await acme.operate('GET', '/daily-counts', { query: { days: 13 } });
-      expect([json.days.length, json.days.at(-1), json.overdue]).toEqual([13, today, 3]);
-      expect(json.counts.reduce((sum, { count }) => sum + count, 0)).toBe(30_003);
+      expect([json.days.length, json.days.at(-1), json.overdue, json.expired.count]).toEqual([13, today, 3, 20]);
+      expect(json.counts.reduce((sum, { count }) => sum + count, 0)).toBe(30_003 - json.expired.count);
       expect(json.counts).toContainEqual({ day: today, direction: 'inbound', status: 'WAITING', count: 1 });
       const headers = { authorization: ownIssuer.bearer({ userroles: [PUBLISH, COLLECT] }) };
       expect(outcome(await acme.operate('GET', '/daily-counts', { headers }))).toBe('403 FORBIDDEN');
@@ -151,6 +152,11 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await expectToFit('overview-table');
       await page.getByRole('row', { name: today }).getByRole('link').last().press('Enter');
       expect(await rowsOf('Messages')).toEqual([expect.stringMatching(/^INV-7 ✕ Rejected to acme order/)]);
+      for (const [tile, rows] of Object.entries({ Overdue: 3, Rejected: 1, Expired: 20 })) {
+        await open('');
+        await page.locator('.tiles').getByRole('link', { name: tile }).click();
+        expect(await rowsOf('Messages')).toEqual(Array(rows).fill(expect.stringContaining(tile)));
+      }
     });
 
     test('one box finds by id, reference or partner, and names stay text', async () => {
@@ -178,8 +184,12 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await page.getByLabel('Status').selectOption('Downloaded');
       await press('Filter');
       await page.waitForURL(/status=DOWNLOADED/);
-      await page.getByRole('link', { name: 'Older' }).click();
-      await page.waitForURL(/status=DOWNLOADED&page=2$/);
+      const older = page.getByRole('link', { name: 'Older' });
+      await older.waitFor();
+      // One row leaves the first page meanwhile, and the second still begins where the first ended.
+      await sql(plain.databaseUrl, `UPDATE outbound_message SET status = 'ACKNOWLEDGED' WHERE position = 5`);
+      await older.click();
+      await page.waitForURL(/status=DOWNLOADED&before=/);
       expect((await rowsOf('Messages')).map((row) => row.split(' ')[0])).toEqual(
         Array.from({ length: 50 }, (_, n) => `r${255 + 5 * n}`),
       );
@@ -246,6 +256,25 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       expect(await acme.statusOf(early)).toBe('WITHDRAWN');
     });
 
+    test('a message that is erased during its download is not said to have run out of time', async () => {
+      const id = randomUUID();
+      await acme.upload(id, '<secret/>');
+      await sql(plain.databaseUrl, `UPDATE inbound_message SET download_started = true WHERE message_id = '${id}'`);
+      await open(`/inbound/${id}`);
+      await press('Erase…');
+      const held = new Promise((resolve) => page.route(`**/v3/inbound/${id}`, resolve, { times: 1 }));
+      await press('Erase');
+      const route = await held;
+      for (const key of ['Escape', 'Escape']) await page.keyboard.press(key);
+      await route.abort();
+      expect(await textsOf(page.getByRole('alert'))).toEqual(['The service does not answer.']);
+      await press('Erase');
+      expect([await textsOf(page.locator('[role=status]:focus')), await steps()]).toEqual([
+        ['✕ Expired It was erased before a download had finished.'],
+        ['Uploaded by the partner', 'Erased'],
+      ]);
+    });
+
     test('a partner is found among a thousand, suspended and given a quota, and the audit list has it all', async () => {
       await open('/partners');
       expect(await rowsOf('Partners')).toHaveLength(100);
@@ -272,6 +301,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       expect((await rowsOf('Audit list')).map((row) => row.split('UTC ')[1])).toEqual([
         'Quota set to 2.5 MB partner-2 operator',
         'Suspended partner-2 operator',
+        expect.stringMatching(/^Erased acme .* operator$/),
         expect.stringMatching(/^Withdrawn acme .* operator$/),
         `Erased acme ${rejected} operator`,
       ]);
@@ -299,6 +329,21 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await expectToFit('expired');
       await press('Sign in again');
       expect(await textsOf(page.locator('h1', { hasText: 'acme' }))).toEqual(['Partner acme']);
+    });
+
+    test('a sign-in that the issuer refuses can be repeated, and still leads to the view', async () => {
+      await press('Sign out');
+      await page.getByRole('button', { name: 'Sign in' }).waitFor();
+      await open('/partners/acme');
+      const refuse = (route) => {
+        const state = new URL(route.request().url()).searchParams.get('state');
+        return route.fulfill({ status: 303, headers: { location: `${home}?error=access_denied&state=${state}` } });
+      };
+      await page.route(`${issuer}/auth?*`, refuse, { times: 1 });
+      await press('Sign in');
+      await press('Sign in again');
+      await page.getByRole('heading', { name: 'Backlog' }).waitFor();
+      expect(page.url()).toBe(`${home}/partners/acme`);
     });
 
     test('a reader cannot change anything, and somebody who is no operator sees nothing', async () => {

@@ -54,8 +54,10 @@ inBrowser('with a token that is pasted with its scheme, a download saves the ver
   await authorize(page, `${gateway.bearer({ bproles: { [partner.bpId]: [POLL] } })} `);
   await page.getByText('Download a message', { exact: true }).click();
   await page.getByRole('button', { name: 'Try it out' }).click();
-  const examples = await page.locator('.responses-table .example').allInnerTexts();
-  expect([examples.length > 3, examples.filter((text) => /\d{10}/.test(text))]).toEqual([true, []]);
+  for (const status of [401, 404, 503]) {
+    const example = await page.locator(`.responses-table tr[data-code="${status}"] .example`).innerText();
+    expect(JSON.parse(example)).toMatchObject({ status, code: expect.stringMatching(/^[A-Z_]+$/) });
+  }
   await page.getByPlaceholder('bp-id', { exact: true }).fill(partner.bpId);
   for (const [type, bytes] of [
     ['application/xml', Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><a>Müller</a>', 'latin1')],

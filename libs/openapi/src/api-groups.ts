@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { INestApplication, Type } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swagger';
 import { jsonSchemaOf, sendText } from '@waypost/http';
-import { problemDocument, type Catalogue } from '@waypost/problems';
+import { Problem, problemDocument, type Catalogue } from '@waypost/problems';
 import { PROBLEM_CODES } from './api-responses.js';
 import { requestInterceptor } from './swagger-ui.patch.js';
 
@@ -48,11 +48,8 @@ export function serveApiGroups(
     return contextPath + path;
   };
   const urls = groups.map((group) => {
-    const url = serve(group, 'generator', `/v3/api-docs/${group.name}`);
-    return {
-      name: group.name,
-      url: group.complete ? serve(group, 'page', `/v3/api-docs/${group.name}/swagger-ui`) : url,
-    };
+    serve(group, 'generator', `/v3/api-docs/${group.name}`);
+    return { name: group.name, url: serve(group, 'page', `/v3/api-docs/${group.name}/swagger-ui`) };
   });
   app.use('/swagger-ui.html', (_: unknown, response: ServerResponse, next: () => void) => {
     response.setHeader('content-security-policy', PAGE_POLICY);
@@ -83,15 +80,17 @@ function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue, 
   };
   group.complete?.(document, reader);
   for (const operation of Object.values(document.paths).flatMap((path) => Object.values(path) as Operation[])) {
-    describeProblems(operation, [...group.problems, ...(operation[PROBLEM_CODES] ?? [])], catalogue);
+    describeProblems(operation, [...group.problems, ...(operation[PROBLEM_CODES] ?? [])], catalogue, reader);
   }
   return document;
 }
 
-function describeProblems(operation: Operation, codes: string[], catalogue: Catalogue): void {
-  const content = { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } };
+function describeProblems(operation: Operation, codes: string[], catalogue: Catalogue, reader: Reader): void {
+  const schema = { $ref: '#/components/schemas/Problem' };
   const entries = Object.entries(catalogue).filter(([code]) => codes.includes(code));
-  for (const [, [status]] of entries) {
+  for (const [name, [status, detail]] of entries) {
+    const example = reader === 'page' ? new Problem(status, name, detail).toDocument() : undefined;
+    const content = { 'application/problem+json': { schema, example } };
     const lines = entries.flatMap(([code, [own, meaning]]) => (own === status ? [`\`${code}\`: ${meaning}`] : []));
     operation.responses[status] = { description: lines.join('\n\n'), content };
   }

@@ -3,9 +3,9 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { EnvironmentView } from '../../src/console/views.js';
 import { addressOf, viewOf } from '../addresses.js';
-import { AppList } from '../app-list.js';
 import { DeployedContracts } from '../deployed-contracts.js';
 import { EnvironmentTabs } from '../environment-tabs.js';
+import { UnknownApps } from '../unknown-apps.js';
 import { Diagram } from './diagram.js';
 import { Problems } from './problems.js';
 import { drawable, select, topicsOf, type Selection, type Topic } from './selection.js';
@@ -20,18 +20,11 @@ export function EnvironmentPage({ name, environments }: { name: string; environm
         current={name}
         addressFor={(other) => addressOf('environments', other)}
       />
+      <UnknownApps environment={name} />
       <Loaded load={viewOf<EnvironmentView>(['environments', name])}>
-        {({ links, unknown }) => (
-          <>
-            {unknown.length > 0 && (
-              <div class="notice doubt">
-                Deployed without an upload, so their contracts are unknown and not drawn:{' '}
-                <AppList apps={unknown} environment={name} />
-              </div>
-            )}
-            {links.length > 0 ? <Landscape links={links} environment={name} /> : <NothingDeployed environment={name} />}
-          </>
-        )}
+        {({ links }) =>
+          links.length > 0 ? <Landscape links={links} environment={name} /> : <NothingDeployed environment={name} />
+        }
       </Loaded>
     </>
   );

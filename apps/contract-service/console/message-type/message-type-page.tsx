@@ -4,6 +4,7 @@ import type { MessageTypeView } from '../../src/console/views.js';
 import { addressOf, environmentAmong, viewOf } from '../addresses.js';
 import { DeployedContracts } from '../deployed-contracts.js';
 import { EnvironmentTabs } from '../environment-tabs.js';
+import { UnknownApps } from '../unknown-apps.js';
 import { ChosenCell } from './chosen-cell.js';
 import { Matrix } from './matrix.js';
 
@@ -37,11 +38,12 @@ export function MessageTypePage({ name, environments }: { name: string; environm
             {view.deployed.length > 0 ? (
               <DeployedContracts links={view.deployed} environment={environment} />
             ) : (
-              <p class="notice">Nothing that is deployed in {environment} uses this message type.</p>
+              <p class="notice">No known contract in {environment} uses this message type.</p>
             )}
           </>
         )}
       </Loaded>
+      <UnknownApps environment={environment} />
     </>
   );
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import { ContractEntity, UploadEntity } from '../contracts/contract.entities.js';
 import type { Source } from '../registry/registries.js';
-import type { EnvironmentView, Overview } from './views.js';
+import type { Overview, UnknownApp } from './views.js';
 
 const OVERVIEW = `
   SELECT
@@ -27,8 +27,8 @@ export class CatalogueRepository {
   }
 
   /** The deployed versions that have no upload. */
-  unknownIn(environment: string): Promise<EnvironmentView['unknown']> {
-    return this.database.read((manager) => manager.query<EnvironmentView['unknown']>(UNKNOWN, [environment]));
+  unknownIn(environment: string): Promise<UnknownApp[]> {
+    return this.database.read((manager) => manager.query<UnknownApp[]>(UNKNOWN, [environment]));
   }
 
   hasUploads(appName: string): Promise<boolean> {

@@ -8,7 +8,7 @@ import type { Settings } from '../settings.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleService } from './console.service.js';
 import { MessageTypeViews } from './message-type-views.js';
-import type { AppView, EnvironmentView, MessageTypeView, Overview } from './views.js';
+import type { AppView, EnvironmentView, MessageTypeView, Overview, UnknownApp } from './views.js';
 
 const VIEWS = /^(\/(environments|message-types|apps|versions)(\/[^/]+)?|\/history)?$/;
 
@@ -45,6 +45,12 @@ export class ConsoleController extends ConsoleFiles {
   @Header('cache-control', 'no-store')
   environment(@Input(environmentRequest) input: InputOf<typeof environmentRequest>): Promise<EnvironmentView> {
     return this.views.environment(input.environment);
+  }
+
+  @Get('data/environments/:environment/unknown')
+  @Header('cache-control', 'no-store')
+  unknownApps(@Input(environmentRequest) input: InputOf<typeof environmentRequest>): Promise<UnknownApp[]> {
+    return this.catalogue.unknownIn(input.environment);
   }
 
   @Get('data/message-types/:name')

@@ -28,16 +28,16 @@ export class ConsoleService {
 
   async environment(name: string): Promise<EnvironmentView> {
     const { contracts, presumed } = await this.landscapes.of(name);
-    const links = checkedLinks({ contracts: await this.schemas.attachTo(contracts), presumed });
-    return { links, unknown: await this.catalogue.unknownIn(name) };
+    return { links: checkedLinks({ contracts: await this.schemas.attachTo(contracts), presumed }) };
   }
 
   async app(appName: string, wanted?: string, version?: string): Promise<AppView> {
     const deployments = (await this.deployments.current()).filter((deployment) => deployment.appName === appName);
     if (deployments.length === 0 && !(await this.catalogue.hasUploads(appName))) throw notFound(`the app ${appName}`);
     const environment =
-      wanted ?? (deployments.find((deployment) => deployment.environment === 'PROD') ?? deployments[0])?.environment;
-    if (environment === undefined) return { deployments, contractsUnknown: false, messageTypes: [] };
+      wanted ??
+      (deployments.find((deployment) => deployment.environment === 'PROD') ?? deployments[0])?.environment ??
+      'PROD';
 
     const { contracts } = await this.landscapes.of(environment);
     const own = contracts.filter((contract) => contract.appName === appName);

@@ -32,8 +32,12 @@ export interface CheckedLink extends Link {
 
 export interface EnvironmentView {
   links: CheckedLink[];
-  /** Deployed versions whose contracts were not uploaded. */
-  unknown: { appName: string; appVersion: string }[];
+}
+
+/** A deployed version whose contracts were not uploaded. */
+export interface UnknownApp {
+  appName: string;
+  appVersion: string;
 }
 
 export interface MessageTypeView {
@@ -66,7 +70,7 @@ export interface Update {
 export interface AppView {
   deployments: { environment: string; appVersion: string }[];
   /** The one that `messageTypes` is about. */
-  environment?: string;
+  environment: string;
   contractsUnknown: boolean;
   /** The gate's answer for the version that was asked about, or else the deployed one. */
   gate?: { version: string; compatible: boolean; message: string; warnings: { code: string; message: string }[] };

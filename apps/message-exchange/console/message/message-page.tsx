@@ -4,7 +4,7 @@ import { useRef } from 'preact/hooks';
 import { Confirmed } from '../confirmed.js';
 import { bytes, Facts, PartnerLink, StatusBadge, titleOf } from '../parts.js';
 import type { Message, MessageKey, Status, Tracking } from '../tracking.js';
-import { Timeline } from './timeline.js';
+import { Timeline, wasCutShort } from './timeline.js';
 
 const MEANINGS: Record<Status, string> = {
   WAITING: 'It is stored, and has not been downloaded yet.',
@@ -51,7 +51,8 @@ function Details({
   return (
     <>
       <p ref={summary} tabIndex={-1} role="status">
-        <StatusBadge status={status} /> {MEANINGS[status]}
+        <StatusBadge status={status} />{' '}
+        {wasCutShort(message) ? 'It was erased before a download had finished.' : MEANINGS[status]}
       </p>
       <div class="columns wide">
         <section class="card">

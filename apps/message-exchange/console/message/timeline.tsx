@@ -4,15 +4,20 @@ import type { Message } from '../tracking.js';
 
 type Step = [at: string | undefined | false, text: string, tone: Tone];
 
+/** An erasure makes a waiting message `EXPIRED` when it cannot be called withdrawn. */
+export function wasCutShort({ status, erasedAt, expiresAt }: Message): boolean {
+  return status === 'EXPIRED' && erasedAt === expiresAt;
+}
+
 /** A withdrawal or an erasure ends the retention, so `expiresAt` is then its time. */
-function stepsOf({ direction, status, reason, ...times }: Message): Step[] {
+function stepsOf(message: Message): Step[] {
+  const { direction, status, reason, storedAt, downloadedAt, answeredAt, expiresAt, erasedAt } = message;
   const receiver = direction === 'outbound' ? 'the partner' : 'an application';
-  const { storedAt, downloadedAt, answeredAt, expiresAt, erasedAt } = times;
   const isOver = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
   const end: Step =
     status === 'WITHDRAWN'
       ? [expiresAt, 'Withdrawn before any byte was sent', 'neutral']
-      : status === 'EXPIRED'
+      : status === 'EXPIRED' && !wasCutShort(message)
         ? [expiresAt, 'Expired, undelivered', 'bad']
         : [!erasedAt && expiresAt, isOver ? 'Its payload expired' : 'Its payload will expire', 'neutral'];
   const steps: Step[] = [

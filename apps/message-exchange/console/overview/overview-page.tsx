@@ -1,7 +1,7 @@
 import { Heading, HOME, Loaded, Pager, parameter, Tabs, Time, withQuery } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import { isSilent, PartnerTable } from '../partners/partner-table.js';
-import { figure, searchAddress, titleOf } from '../parts.js';
+import { figure, searchAddress } from '../parts.js';
 import type { DailyCounts, Partner, Tracking } from '../tracking.js';
 import { Chart, totalOf } from './chart.js';
 
@@ -44,17 +44,9 @@ export function OverviewPage({ tracking }: { tracking: Tracking }): JSX.Element 
   );
 }
 
-function Attention({
-  counted: {
-    counts,
-    overdue,
-    days: [from],
-  },
-  silent,
-}: {
-  counted: DailyCounts;
-  silent: Partner[];
-}): JSX.Element {
+function Attention({ counted, silent }: { counted: DailyCounts; silent: Partner[] }): JSX.Element {
+  const { counts, overdue, blocked, expired, days } = counted;
+  const rejected = totalOf(counts.filter(({ status }) => status === 'REJECTED'));
   const tile = (number: number, title: string, tone: string, address: string): JSX.Element => (
     <li>
       <a class={number > 0 ? tone : 'neutral'} href={address}>
@@ -65,14 +57,9 @@ function Attention({
   return (
     <ul class="plain tiles" aria-label="What needs attention">
       {tile(overdue, 'Overdue', 'doubt', searchAddress({ status: 'OVERDUE' }))}
-      {['BLOCKED', 'REJECTED', 'EXPIRED'].map((status) =>
-        tile(
-          totalOf(counts.filter((one) => one.status === status)),
-          titleOf(status),
-          'bad',
-          searchAddress({ status, from }),
-        ),
-      )}
+      {tile(blocked, 'Blocked', 'bad', searchAddress({ status: 'BLOCKED' }))}
+      {tile(rejected, 'Rejected', 'bad', searchAddress({ status: 'REJECTED', from: days[0] }))}
+      {tile(expired.count, 'Expired', 'bad', searchAddress({ status: 'EXPIRED', from: expired.storedFrom }))}
       {tile(silent.length, 'Silent partners', 'doubt', `${HOME}/partners?silent=on`)}
     </ul>
   );

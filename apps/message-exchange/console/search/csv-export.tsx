@@ -2,7 +2,7 @@ import { count, TroubleNotice } from '@waypost/console/page';
 import { stringify } from 'csv-stringify/browser/esm/sync';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Message } from '../tracking.js';
+import type { Found } from './find-messages.js';
 
 const MOST_ROWS = 50_000;
 const COLUMNS = (
@@ -10,19 +10,19 @@ const COLUMNS = (
   'erasedAt expiresAt contentType size sha256 topicName groupId partnerTopic scanStatus threat'
 ).split(' ');
 
-export function CsvExport({ find }: { find: (most: number) => Promise<Message[]> }): JSX.Element {
+export function CsvExport({ find }: { find: (most: number) => Promise<Found> }): JSX.Element {
   const [state, setState] = useState<string | { error: unknown }>('');
   const isRunning = state === 'Exporting…';
   const save = async (): Promise<void> => {
     setState('Exporting…');
-    const messages = await find(MOST_ROWS + 1);
+    const { messages, restBefore } = await find(MOST_ROWS);
     // A spreadsheet would run a partner's text that starts like a formula, and without the mark would not take it for UTF-8.
-    const text = stringify(messages.slice(0, MOST_ROWS), { header: true, columns: COLUMNS, escape_formulas: true });
+    const text = stringify(messages, { header: true, columns: COLUMNS, escape_formulas: true });
     const href = URL.createObjectURL(new Blob(['\ufeff', text], { type: 'text/csv' }));
     Object.assign(document.createElement('a'), { href, download: 'messages.csv' }).click();
     setState(
-      messages.length > MOST_ROWS
-        ? `Only the newest ${count(MOST_ROWS, 'message')} were exported. Narrow the days for the others.`
+      restBefore
+        ? `Only the newest ${count(messages.length, 'message')} were exported. Narrow the days for the others.`
         : `${count(messages.length, 'message')} exported.`,
     );
   };

@@ -7,6 +7,12 @@ const MOST_AT_ONCE = 5000;
 /** As in the address. `from` and `to` are days, and both are included. */
 export type Search = Partial<Record<'q' | 'direction' | 'status' | 'partner' | 'type' | 'from' | 'to', string>>;
 
+export interface Found {
+  messages: Message[];
+  /** If there are more, they were all stored before this time. */
+  restBefore?: string;
+}
+
 interface Source {
   direction: Direction;
   query: Query;
@@ -16,26 +22,31 @@ interface Source {
   isRead?: boolean;
 }
 
-/** The newest matches. The text is tried as each thing that it can be, in both directions, and the answers are merged. */
-export async function findMessages(tracking: Tracking, search: Search, most: number): Promise<Message[]> {
-  const [sources, found] = [sourcesOf(search), new Map<string, Message>()];
+/**
+ * The newest matches. The text is tried as each thing that it can be, in both directions, and the answers are merged.
+ * Messages of one millisecond stay together, so that a time alone says where the rest begins.
+ */
+export async function findMessages(tracking: Tracking, search: Search, most: number, before?: string): Promise<Found> {
+  const [sources, found] = [sourcesOf(search, before), new Map<string, Message>()];
+  const size = String(Math.min(most + 1, MOST_AT_ONCE));
   const refill = async (source: Source): Promise<void> => {
-    const size = String(Math.min(most - found.size, MOST_AT_ONCE));
     const { messages, next } = await tracking.search(source.direction, { ...source.query, size, after: source.after });
     Object.assign(source, { messages: messages.reverse(), after: next, isRead: !next });
   };
   const nextAt = ({ messages }: Source): string => messages.at(-1)?.storedAt ?? '';
-  while (found.size < most) {
+  let lastAt: string | undefined;
+  for (;;) {
     await Promise.all(sources.filter(({ messages, isRead }) => messages.length === 0 && !isRead).map(refill));
     const message = sources.reduce((one, other) => (nextAt(other) > nextAt(one) ? other : one)).messages.pop();
-    if (!message) break;
+    if (!message || (found.size >= most && message.storedAt !== lastAt))
+      return { messages: [...found.values()], restBefore: message && lastAt };
     found.set(pathOfMessage(message), message);
+    lastAt = message.storedAt;
   }
-  return [...found.values()];
 }
 
-function sourcesOf({ q, direction, status, partner, type, from, to }: Search): Source[] {
-  const filters = { status, bpId: partner, messageType: type, from, to: to && dayAfter(to) };
+function sourcesOf({ q, direction, status, partner, type, from, to }: Search, before?: string): Source[] {
+  const filters = { status, bpId: partner, messageType: type, from, to: before ?? (to && dayAfter(to)) };
   const readings =
     q === undefined
       ? [{}]

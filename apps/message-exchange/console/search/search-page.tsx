@@ -1,42 +1,38 @@
 import { Heading, Loaded, matches, Pager, parameter } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import { MessageTable, PartnerLink, searchAddress, STATUSES, titleOf } from '../parts.js';
-import type { Message, Tracking } from '../tracking.js';
+import type { Tracking } from '../tracking.js';
 import { CsvExport } from './csv-export.js';
 import { findMessages, type Search } from './find-messages.js';
 
-const [PAGE, MOST_PAGES, MOST_PARTNERS] = [50, 100, 10];
+const [PAGE, MOST_PARTNERS] = [50, 10];
 
 export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
   const search: Search = Object.fromEntries(
     ['q', 'direction', 'status', 'partner', 'type', 'from', 'to'].map((name) => [name, parameter(name)]),
   );
-  const page = Math.min(Math.max(parseInt(parameter('page') ?? '') || 1, 1), MOST_PAGES);
-  const find = (most: number): Promise<Message[]> => findMessages(tracking, search, most);
-  const addressOfPage = (number: number): string =>
-    searchAddress({ ...search, page: number > 1 ? String(number) : undefined });
+  const before = parameter('before');
   return (
     <>
       <Heading name={search.q ? `Messages for “${search.q}”` : 'Messages'} />
       <Filters search={search} />
-      <Loaded load={() => find(page * PAGE + 1)}>
-        {(found) => {
-          const [shown, hasMore] = [found.slice((page - 1) * PAGE, page * PAGE), found.length > page * PAGE];
-          if (shown.length === 0) return <NothingFound search={search} tracking={tracking} />;
-          return (
+      <Loaded load={() => findMessages(tracking, search, PAGE, before)}>
+        {({ messages, restBefore }) =>
+          messages.length === 0 && !before ? (
+            <NothingFound search={search} tracking={tracking} />
+          ) : (
             <section class="card">
-              <CsvExport find={find} />
-              <MessageTable messages={shown} />
+              <CsvExport find={(most) => findMessages(tracking, search, most)} />
+              {messages.length > 0 ? <MessageTable messages={messages} /> : <p>There are no older ones.</p>}
               <Pager
                 links={{
-                  Newer: page > 1 && addressOfPage(page - 1),
-                  Older: hasMore && page < MOST_PAGES && addressOfPage(page + 1),
+                  Newest: before && searchAddress(search),
+                  Older: restBefore && searchAddress({ ...search, before: restBefore }),
                 }}
               />
-              {hasMore && page === MOST_PAGES && <p class="quiet">Narrow the days to see older ones.</p>}
             </section>
-          );
-        }}
+          )
+        }
       </Loaded>
     </>
   );

@@ -1,10 +1,11 @@
-import { Injectable } from '@nestjs/common';
-import { FairSlots } from '@waypost/service';
+import { Inject, Injectable } from '@nestjs/common';
+import { FairSlots, SETTINGS } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
 import { DIRECTIONS, type Direction } from '../messages/store/directions.js';
 import type { Status } from '../messages/store/message.entities.js';
 import { PartnerRepository } from '../messages/store/partner.repository.js';
 import { StatusRepository } from '../messages/store/status.repository.js';
+import type { Settings } from '../settings.js';
 
 export const MOST_DAYS = 90;
 const DAY_MS = 86_400_000;
@@ -19,8 +20,12 @@ interface Counted {
 interface Summary extends Pick<Counted, 'counts'> {
   countedAt: Date;
   overdue: number;
+  blocked: number;
+  expired: { count: number; storedFrom: string };
   days: string[];
 }
+
+const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 /** Counts messages when asked, since counters by day would cost every write. */
 @Injectable()
@@ -29,6 +34,7 @@ export class DailyCounts {
   private readonly counting = new FairSlots(1, { longestWaitMs: 10_000 });
 
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly statuses: StatusRepository,
     private readonly partners: PartnerRepository,
   ) {}
@@ -36,13 +42,20 @@ export class DailyCounts {
   /** The last days in UTC, today among them. */
   async of(length: number, caller: string): Promise<Summary> {
     const [now, all] = [Date.now(), [] as Counted[]];
-    const days = Array.from({ length }, (_, ago) => new Date(now - ago * DAY_MS).toISOString().slice(0, 10)).reverse();
+    const days = Array.from({ length }, (_, ago) => dayOf(now - ago * DAY_MS)).reverse();
     for (const day of days) {
       for (const direction of DIRECTIONS) all.push(await this.counting.run(caller, () => this.count(direction, day)));
     }
     const overdue = (await this.partners.countOverdue('outbound')) + (await this.partners.countOverdue('inbound'));
+    const since = (direction: Direction, status: Status, from: string | number): Promise<number> =>
+      this.counting.run(caller, () => this.statuses.countSince(direction, status, new Date(from)));
+    // What expired in these days was stored a retention earlier.
+    const storedFrom = dayOf(Math.max(now - (length - 1) * DAY_MS - this.settings.messageexchange.retention, 0));
+    const count = (await since('outbound', 'EXPIRED', storedFrom)) + (await since('inbound', 'EXPIRED', storedFrom));
+    const blocked = await since('inbound', 'BLOCKED', 0);
     const countedAt = new Date(Math.min(...all.map(({ at }) => at.getTime())));
-    return { countedAt, overdue, days, counts: all.flatMap(({ counts }) => counts) };
+    const counts = all.flatMap((counted) => counted.counts);
+    return { countedAt, overdue, blocked, expired: { count, storedFrom }, days, counts };
   }
 
   private async count(direction: Direction, day: string): Promise<Counted> {

@@ -12,6 +12,10 @@ import { OPERATOR, tracking, type TrackingInput } from './tracking.requests.js';
 const dailyCounts = z.object({
   countedAt: moment.describe("The oldest count's time. Those of a busy day may be a minute old."),
   overdue: z.int().describe('All overdue messages, also from earlier days.'),
+  blocked: z.int().describe('All blocked uploads, also from earlier days.'),
+  expired: z
+    .object({ count: z.int(), storedFrom: z.iso.date() })
+    .describe('The messages that expired undelivered in these days: those stored from one retention before them.'),
   days: z.array(z.iso.date()).describe('The days that were counted.'),
   counts: z.array(internalStatus.pick({ direction: true, status: true }).extend({ day: z.iso.date(), count: z.int() })),
 });

@@ -54,6 +54,13 @@ export class StatusRepository {
     return this.database.read((manager) => manager.query(sql, [STATUSES, `${day}T00:00:00Z`]));
   }
 
+  async countSince(direction: Direction, status: Status, from: Date): Promise<number> {
+    const { name, storedAt } = TABLES[direction];
+    const sql = `SELECT count(*)::int FROM ${name} WHERE status = $1 AND ${storedAt} >= $2`;
+    const [row] = await this.database.read((manager) => manager.query<{ count: number }[]>(sql, [status, from]));
+    return row?.count ?? 0;
+  }
+
   /**
    * Newest first. An id, a reference or a group has an index of its own. Any other search reads each status from the
    * index that starts with it and merges them, which spares every publish two more indexes.
