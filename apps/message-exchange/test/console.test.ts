@@ -286,6 +286,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       expect((await textsOf(page.locator('.facts')))[0]).toMatch(
         /^Waiting 0 Overdue 3 Size 6\.1 kB Oldest .* Last poll never/,
       );
+      expect(await rowsOf('Messages')).toEqual(Array(10).fill(expect.stringContaining('to partner-2')));
       await press('Suspend…');
       await press('Suspend');
       await page.getByRole('button', { name: 'Resume…' }).waitFor();

@@ -33,7 +33,7 @@ export function PartnerPage({ tracking, bpId }: { tracking: Tracking; bpId: stri
             <section class="card">
               <h2>Latest messages</h2>
               <Loaded load={() => findMessages(tracking, { partner: bpId }, LATEST)}>
-                {(messages) =>
+                {({ messages }) =>
                   messages.length > 0 ? <MessageTable messages={messages} /> : <p class="quiet">It has none.</p>
                 }
               </Loaded>
