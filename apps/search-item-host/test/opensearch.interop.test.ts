@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -401,6 +403,49 @@ test('a host with another database does not take the aliases', async () => {
   const stranger = await startIndexing([V1], {}, { prefix: host.prefix });
   expect(await stranger.settled()).toMatchObject([{ state: 'HELD', problem: expect.stringContaining('did not make') }]);
   expect(await heldBy(host.alias)).toEqual(['a 1']);
+});
+
+test("a host on a copy of the database, whose prefix is the start of the other's, leaves the other's indexes alone", async () => {
+  const host = await startIndexing([V1], {}, { prefix: 'copied-prod' });
+  await host.store('a', '1');
+  const [{ name }] = await host.settled();
+  await host.program.stop();
+  const copy = await startIndexing([V1], {}, { prefix: 'copied', databaseUrl: host.databaseUrl });
+  await copy.store('b', '1');
+  await eventually('it has its own index only', async () => {
+    const indexes = (await copy.indexes()).json.indexes;
+    return indexes.every((index) => index.name.startsWith('copied-') && index.name !== name && index.state === 'LIVE');
+  });
+  await copy.settled();
+  expect([await heldBy(host.alias), await heldBy(copy.alias)]).toEqual([['a 1'], ['a 1', 'b 1']]);
+});
+
+test('a failover in the middle of a bulk request is noticed, although another index has gone on since', async () => {
+  let [holding, release] = [false, undefined];
+  const proxy = createServer((asked, answer) => {
+    const { method, headers, url } = asked;
+    const forward = request(openSearch.url + url, { method, headers }, (given) => {
+      const pass = () => given.pipe(answer.writeHead(given.statusCode, given.headers));
+      if (holding && url.includes('_bulk')) [holding, release] = [false, pass];
+      else pass();
+    });
+    asked.pipe(forward.on('error', () => answer.destroy()));
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  const opensearch = { url: `http://127.0.0.1:${proxy.address().port}`, timeout: '2m' };
+  const postgres = await PostgresPair.start();
+  const types = [V1, indexType('Order', 2, { title: 'title' })];
+  const host = await startIndexing(types, { opensearch }, { databaseUrl: postgres.url });
+  await host.settled();
+  await postgres.cutOffStandby();
+  holding = true;
+  await host.store('lost', '1');
+  await eventually('one index has it', () => release);
+  await postgres.failOver();
+  await eventually('the new primary takes writes', async () => (await host.store('new', '1')).status < 300);
+  release();
+  const held = async () => [await heldBy(`${host.alias}-v1`), await heldBy(`${host.alias}-v2`)].join();
+  await eventually('both hold what the database does', async () => (await held()) === 'new 1,new 1');
 });
 
 test('after a failover that lost indexed changes, the index is replaced by one without them', async () => {

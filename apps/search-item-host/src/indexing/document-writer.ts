@@ -15,7 +15,8 @@ type Prepared = ChangedObject & { document?: string; cause?: string };
 /** Brings the documents of one index up to date. */
 @Injectable()
 export class DocumentWriter {
-  highestSent = 0n;
+  /** Each batch's highest position, where it is the highest so far. A failover may have come between any two. */
+  readonly peaks: bigint[] = [];
 
   constructor(
     private readonly documents: DocumentsRepository,
@@ -77,7 +78,8 @@ export class DocumentWriter {
   private async send({ name, startPosition }: SearchIndex, batch: Prepared[], reached: string): Promise<void> {
     const isNews = ({ position }: ChangedObject): boolean => BigInt(position) > BigInt(startPosition);
     const sent = batch.filter((object) => object.document ?? (object.version === null && isNews(object)));
-    for (const { position } of sent) if (BigInt(position) > this.highestSent) this.highestSent = BigInt(position);
+    const peak = sent.reduce((highest, { position }) => (BigInt(position) > highest ? BigInt(position) : highest), 0n);
+    if (peak > (this.peaks.at(-1) ?? 0n)) this.peaks.push(peak);
     const refusals = await this.openSearch.bulk(
       name,
       sent.map(({ id, position, document }) => ({ id, version: position, document })),

@@ -19,7 +19,7 @@ export class IndexKeeper {
   async survey(): Promise<void> {
     await this.service.addMissing();
     // Before the records, since an index is recorded before it is created.
-    const existing = await this.openSearch.indexes();
+    const existing = (await this.openSearch.indexes()).filter(({ name }) => this.hasOwnPrefix(name));
     const [recorded, kept] = [await this.indexes.all(), new Set<string>()];
     for (const index of recorded) {
       const found = existing.find(({ name }) => name === index.name);
@@ -56,6 +56,11 @@ export class IndexKeeper {
   private isNeeded(index: SearchIndex, recorded: SearchIndex[], found?: ExistingIndex): boolean {
     if (!this.service.wanted.some(({ type }) => type.originType === index.originType)) return !!found?.aliases.length;
     return this.service.purposeOf(index, recorded) !== undefined || (found !== undefined && this.isServing(found));
+  }
+
+  /** Another host's prefix may begin with this one, and its database may be a copy of ours. A type's name has no dash. */
+  private hasOwnPrefix(name: string): boolean {
+    return /^-[^-]+-v\d+\.\d+-/.test(name.slice(this.settings.searchitem.opensearch.indexPrefix.length));
   }
 
   private isServing({ aliases }: ExistingIndex): boolean {

@@ -65,11 +65,14 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** After a failover, the indexes may hold what the database has lost. Only a replica that has sent it can tell. */
   private async noticeLostChanges(): Promise<void> {
-    const { highestSent } = this.writer;
-    if (highestSent === 0n || (await this.changes.standingOf(undefined, String(highestSent))) !== 'unknown') return;
-    await this.indexes.outdateAll();
-    this.writer.highestSent = 0n;
-    log.warn('the database has lost changes that were indexed, so every index is replaced');
+    const { peaks } = this.writer;
+    for (const peak of peaks) {
+      if ((await this.changes.standingOf(undefined, String(peak))) !== 'unknown') continue;
+      await this.indexes.outdateAll();
+      peaks.length = 0;
+      log.warn('the database has lost changes that were indexed, so every index is replaced');
+    }
+    peaks.splice(0, peaks.length - 1);
   }
 
   /** A replica that cannot reach OpenSearch lets another one try. */
