@@ -203,16 +203,25 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       ]).toEqual([['r450'], true]);
     });
 
-    test('the export has every match of both directions, and no formula', async () => {
+    test('the export has every match of both directions, in files of 50,000, and no formula', async () => {
+      await sql(
+        plain.databaseUrl,
+        `INSERT INTO outbound_message (mailbox_id, message_id, position, sent_at, expires_at, size, message_type, content_type,
+           topic_name, sha256, payload, status, tracked)
+         SELECT id, gen_random_uuid(), -n, now() - interval '40 days' - n * interval '1 second', now() + interval '1 day', 1,
+           'order', 'application/xml', 't', sha256('x'), 'x', 'ACKNOWLEDGED', true
+         FROM generate_series(1, 20000) n, mailbox WHERE bp_id = 'partner-1000'`,
+      );
       await open('/search');
-      const [download] = await Promise.all([
-        page.waitForEvent('download', { timeout: 100_000 }),
-        press('Export to CSV'),
-      ]);
-      const lines = readFileSync(await download.path(), 'utf8')
-        .trimEnd()
-        .split('\n');
-      expect([lines.length, new Set(lines).size, lines[0].slice(0, 10)]).toEqual([30_004, 30_004, '\ufeffstoredAt,']);
+      const linesAfter = async (button) => {
+        const [download] = await Promise.all([page.waitForEvent('download', { timeout: 100_000 }), press(button)]);
+        return readFileSync(await download.path(), 'utf8')
+          .trimEnd()
+          .split('\n');
+      };
+      const [lines, older] = [await linesAfter('Export to CSV'), await linesAfter('Export the older ones')];
+      expect([lines.length, older.length, new Set([...lines, ...older]).size]).toEqual([50_001, 4, 50_004]);
+      expect(lines[0]).toMatch(/^\ufeffstoredAt,/);
       expect(lines[1]).toContain(`,outbound,'${MARKUP},`);
       expect(lines[2]).toContain(`,inbound,acme,${uploaded},`);
     });

@@ -10,21 +10,19 @@ const COLUMNS = (
   'erasedAt expiresAt contentType size sha256 topicName groupId partnerTopic scanStatus threat'
 ).split(' ');
 
-export function CsvExport({ find }: { find: (most: number) => Promise<Found> }): JSX.Element {
+export function CsvExport({ find }: { find: (most: number, before?: string) => Promise<Found> }): JSX.Element {
   const [state, setState] = useState<string | { error: unknown }>('');
+  const [rest, setRest] = useState<string>();
   const isRunning = state === 'Exporting…';
   const save = async (): Promise<void> => {
     setState('Exporting…');
-    const { messages, restBefore } = await find(MOST_ROWS);
+    const { messages, restBefore } = await find(MOST_ROWS, rest);
     // A spreadsheet would run a partner's text that starts like a formula, and without the mark would not take it for UTF-8.
     const text = stringify(messages, { header: true, columns: COLUMNS, escape_formulas: true });
     const href = URL.createObjectURL(new Blob(['\ufeff', text], { type: 'text/csv' }));
     Object.assign(document.createElement('a'), { href, download: 'messages.csv' }).click();
-    setState(
-      restBefore
-        ? `Only the newest ${count(messages.length, 'message')} were exported. Narrow the days for the others.`
-        : `${count(messages.length, 'message')} exported.`,
-    );
+    setRest(restBefore);
+    setState(`${count(messages.length, 'message')} exported.${restBefore ? ' There are older ones.' : ''}`);
   };
   return (
     <div class="controls">
@@ -32,7 +30,7 @@ export function CsvExport({ find }: { find: (most: number) => Promise<Found> }):
         aria-disabled={isRunning}
         onClick={() => !isRunning && void save().catch((error: unknown) => setState({ error }))}
       >
-        Export to CSV
+        {rest ? 'Export the older ones' : 'Export to CSV'}
       </button>
       {typeof state === 'object' ? <TroubleNotice error={state.error} /> : <span role="status">{state}</span>}
     </div>

@@ -22,7 +22,7 @@ export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
             <NothingFound search={search} tracking={tracking} />
           ) : (
             <section class="card">
-              <CsvExport find={(most) => findMessages(tracking, search, most)} />
+              <CsvExport find={(most, rest) => findMessages(tracking, search, most, rest)} />
               {messages.length > 0 ? <MessageTable messages={messages} /> : <p>There are no older ones.</p>}
               <Pager
                 links={{

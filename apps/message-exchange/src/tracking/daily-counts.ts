@@ -50,7 +50,8 @@ export class DailyCounts {
     const since = (direction: Direction, status: Status, from: string | number): Promise<number> =>
       this.counting.run(caller, () => this.statuses.countSince(direction, status, new Date(from)));
     // What expired in these days was stored a retention earlier.
-    const storedFrom = dayOf(Math.max(now - (length - 1) * DAY_MS - this.settings.messageexchange.retention, 0));
+    const start = now - (now % DAY_MS) - (length - 1) * DAY_MS;
+    const storedFrom = dayOf(Math.max(start - this.settings.messageexchange.retention, 0));
     const count = (await since('outbound', 'EXPIRED', storedFrom)) + (await since('inbound', 'EXPIRED', storedFrom));
     const blocked = await since('inbound', 'BLOCKED', 0);
     const countedAt = new Date(Math.min(...all.map(({ at }) => at.getTime())));
