@@ -1,10 +1,9 @@
 import usual from './jest.config.js';
 
-/** The tests whose neighbours need a JDK. They run one file at a time, since each starts several JVMs. */
+/** The tests whose neighbours need a JDK. */
 export default {
   ...usual,
   testMatch: ['**/*.interop.test.ts'],
   testPathIgnorePatterns: [],
   testTimeout: 300_000,
-  maxWorkers: 1,
 };
