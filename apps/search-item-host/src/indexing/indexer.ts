@@ -51,6 +51,7 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
     await this.noticeLostChanges();
     if (!(await this.session.leads(TASK))) return false;
     if (Date.now() - this.surveyedAt > SURVEY_EVERY_MS) await this.survey();
+    const rebuildAsked = this.service.nextRebuild();
     const [head, recorded] = [await this.changes.head(), await this.indexes.all()];
     let more = false;
     for (const index of recorded) {
@@ -59,7 +60,7 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
       const turn = this.takeTurn(index, this.service.purposeOf(index, recorded));
       more = (await turn.catch((error: unknown) => this.rest(index, error))) || more;
     }
-    if (!more && this.surveyedAt > 0) await this.watcher.untilMoved(head, PAUSE_MS);
+    if (!more && this.surveyedAt > 0) await this.watcher.untilMoved(head, PAUSE_MS, rebuildAsked);
     return true;
   }
 

@@ -18,6 +18,7 @@ export class IndexesService {
   private readonly isOn: boolean;
   /** Counting what an index lacks can read millions of entries. */
   private readonly counts = new FairSlots(2, { each: 1, longestWaitMs: 10_000 });
+  private rebuildAsked = new AbortController();
 
   constructor(
     @Inject(SETTINGS) { searchitem: { opensearch } }: Settings,
@@ -46,6 +47,13 @@ export class IndexesService {
     this.indexTypes.known(type, 'Query');
     const ofType = this.wanted.filter((wanted) => wanted.type.originType === type);
     await this.addUnless(ofType, (newest) => stateOf(newest) === 'FILLING');
+    this.rebuildAsked.abort();
+    this.rebuildAsked = new AbortController();
+  }
+
+  /** Is raised when this replica is next asked for a rebuild. */
+  nextRebuild(): AbortSignal {
+    return this.rebuildAsked.signal;
   }
 
   async statuses(mostCounted = 10_000_000): Promise<IndexStatus[]> {
