@@ -405,16 +405,21 @@ test('a host with another database does not take the aliases', async () => {
   expect(await heldBy(host.alias)).toEqual(['a 1']);
 });
 
-test("a host on a copy of the database, whose prefix is the start of the other's, leaves the other's indexes alone", async () => {
-  const host = await startIndexing([V1], {}, { prefix: 'copied-prod' });
+test.each([
+  ['copied', 'copied-prod'],
+  ['dotted', 'dotted-prod-v2.1'],
+  ['test', 'prod'],
+])('a host with the prefix %s, on a copy of the database, leaves the indexes of %s alone', async (prefix, original) => {
+  const host = await startIndexing([V1], {}, { prefix: original });
   await host.store('a', '1');
   const [{ name }] = await host.settled();
   await host.program.stop();
-  const copy = await startIndexing([V1], {}, { prefix: 'copied', databaseUrl: host.databaseUrl });
+  expect((await openSearch.call('PUT', `/${name}/_alias/${prefix}-by-hand`)).status).toBe(200);
+  const copy = await startIndexing([V1], {}, { prefix, databaseUrl: host.databaseUrl });
   await copy.store('b', '1');
   await eventually('it has its own index only', async () => {
     const indexes = (await copy.indexes()).json.indexes;
-    return indexes.every((index) => index.name.startsWith('copied-') && index.name !== name && index.state === 'LIVE');
+    return indexes.every((index) => index.name !== name && index.state === 'LIVE');
   });
   await copy.settled();
   expect([await heldBy(host.alias), await heldBy(copy.alias)]).toEqual([['a 1'], ['a 1', 'b 1']]);
@@ -457,6 +462,19 @@ test('after a failover that lost indexed changes, the index is replaced by one w
   await Promise.all([host.store('lost', '1'), host.remove('Order', 'kept')]);
   await host.settled();
   expect(await heldBy(host.alias)).toEqual(['lost 1']);
+  await postgres.failOver();
+  await eventually('it holds what the database does', async () => (await heldBy(host.alias)).join() === 'kept 1');
+});
+
+test('after a failover that lost a version which failed, the version before it is found again', async () => {
+  const postgres = await PostgresPair.start();
+  const host = await startIndexing([indexType('Order', 1, { sum: 'a + 1' })], {}, { databaseUrl: postgres.url });
+  await host.store('kept', '1', { a: 1 });
+  await host.settled();
+  await postgres.cutOffStandby();
+  await host.store('kept', '2', { a: 'x' });
+  await host.settled();
+  expect(await heldBy(host.alias)).toEqual([]);
   await postgres.failOver();
   await eventually('it holds what the database does', async () => (await heldBy(host.alias)).join() === 'kept 1');
 });

@@ -78,7 +78,7 @@ export class DocumentWriter {
   private async send({ name, startPosition }: SearchIndex, batch: Prepared[], reached: string): Promise<void> {
     const isNews = ({ position }: ChangedObject): boolean => BigInt(position) > BigInt(startPosition);
     const sent = batch.filter((object) => object.document ?? (object.version === null && isNews(object)));
-    const peak = sent.reduce((highest, { position }) => (BigInt(position) > highest ? BigInt(position) : highest), 0n);
+    const peak = batch.reduce((highest, { position }) => (BigInt(position) > highest ? BigInt(position) : highest), 0n);
     if (peak > (this.peaks.at(-1) ?? 0n)) this.peaks.push(peak);
     const refusals = await this.openSearch.bulk(
       name,

@@ -60,7 +60,7 @@ export class IndexKeeper {
 
   /** Another host's prefix may begin with this one, and its database may be a copy of ours. A type's name has no dash. */
   private hasOwnPrefix(name: string): boolean {
-    return /^-[^-]+-v\d+\.\d+-/.test(name.slice(this.settings.searchitem.opensearch.indexPrefix.length));
+    return /^(.+)-[^-]+-v\d+\.\d+-\w{8}-\w{8}$/.exec(name)?.[1] === this.settings.searchitem.opensearch.indexPrefix;
   }
 
   private isServing({ aliases }: ExistingIndex): boolean {
