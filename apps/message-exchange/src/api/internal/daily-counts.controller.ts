@@ -15,7 +15,9 @@ const dailyCounts = z.object({
   blocked: z.int().describe('All blocked uploads, also from earlier days.'),
   expired: z
     .object({ count: z.int(), storedFrom: z.iso.date() })
-    .describe('The expired messages that were stored in these days, or up to one retention before them.'),
+    .describe(
+      'The expired messages that were stored in these days, or up to one retention before them, in whole days.',
+    ),
   days: z.array(z.iso.date()).describe('The days that were counted.'),
   counts: z.array(internalStatus.pick({ direction: true, status: true }).extend({ day: z.iso.date(), count: z.int() })),
 });
