@@ -112,7 +112,7 @@ describe('memory', () => {
   test('version 3 uploads that stall in huge tags are refused beyond the share, and a large document still passes', async () => {
     const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
     const uploads = newIds(6).map((id) => hog.beginUpload(id, { base: V3, headers: { 'content-length': 1e8 } }));
-    for (const { request } of uploads) request.write(`<${'a'.repeat(4_000_000)}`);
+    for (const { request } of uploads) request.write(`<a b="${'c'.repeat(4_000_000)}`);
     expect(outcome(await Promise.any(uploads.map(({ answer }) => answer)))).toBe('429 SHARE_EXCEEDED');
     expect((await quiet.upload(randomUUID(), `<a>${'<b>text</b>'.repeat(400_000)}</a>`, { base: V3 })).status).toBe(
       201,

@@ -10,7 +10,7 @@ import { clients, compare, holding, reportPeak, together, untilStopped, type Loa
 
 const V3 = '/api/partner/v3/messages';
 const DESCRIBED = { 'message-type': 'order', 'content-type': 'application/xml' };
-const [QUIET, FILTERING, LISTING, TAGGING, PARSING, LOCKED, STALLING] = [0, 1, 2, 3, 4, 5, 6];
+const [QUIET, FILTERING, LISTING, TAGGING, ATTRIBUTING, PARSING, LOCKED, STALLING] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 function callsOn({ service, partnerToken, applicationToken }: Exchange): {
   upload: (partner: number, api: string, body: Buffer) => Promise<Answer>;
@@ -64,6 +64,7 @@ function scenariosOn(exchange: Exchange): Scenario[] {
       open(first + (at >> 6), `PUT ${api}/${randomUUID()}`, { ...DESCRIBED, 'content-length': String(length) }, body),
     );
   const [tiny, document] = [Buffer.from('<a/>'), ordinaryXml(4_000_000)];
+  const attributes = Array.from({ length: 9800 }, (_, at) => ` ${`ა${at}`.padEnd(1000, 'x')}=""`);
   const lock: Load = async (stop) => {
     const holder = new pg.Client(exchange.databaseUrl);
     await holder.connect();
@@ -85,10 +86,16 @@ function scenariosOn(exchange: Exchange): Scenario[] {
       benign: many(150, () => open(LISTING, `GET ${PARTNER_API}?size=1`)),
     },
     {
-      abuse: '64 version 3 uploads that stall in a tag',
+      abuse: '64 version 3 uploads that stall in a name',
       probe,
       abusive: uploading(64, TAGGING, V3, Buffer.from(`<a${`ა${'x'.repeat(8000)}`.repeat(1230)}`), 1e8),
       benign: uploading(64, TAGGING, V3, tiny),
+    },
+    {
+      abuse: '64 version 3 uploads that stall after 9,800 attributes',
+      probe,
+      abusive: uploading(64, ATTRIBUTING, V3, Buffer.from(`<a${attributes.join('')}`), 1e8),
+      benign: uploading(64, ATTRIBUTING, V3, tiny),
     },
     {
       abuse: 'four partners with 64 stalled uploads each',

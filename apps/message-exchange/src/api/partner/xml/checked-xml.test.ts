@@ -79,6 +79,7 @@ test.each([
   ['<a>'.repeat(501), 'limit of 500 levels'],
   [`<a>text${comment(20_001)}</a>`, 'limit of 20000 characters'],
   [`<a b="${'x'.repeat(50_000)}`, 'limit of 20000 characters'],
+  ...['<', '<a ', '<a></', '<?'].map((start) => [start + 'x'.repeat(50_000), 'a name is over the limit of 1000']),
   [`<a>&${'ж'.repeat(50_000)};</a>`, 'write it as &amp;'],
   ['<a>\nAT&T\n<b>x;</b></a>', 'line 2, column 3: an & starts no reference'],
   ['<!DOCTYPE a [<!-- <!ENTITY x "y"> -->]><a>&x;</a>', 'undefined entity'],

@@ -11,9 +11,13 @@ export type XmlVersion = '1.0' | '1.1';
 /** Something that is not well-formed. Whoever catches it knows where. */
 export class XmlFault extends Error {}
 
+export function checkNameLength(name: string): void {
+  if (name.length > MAX_NAME_LENGTH) throw new XmlFault(`a name is over the limit of ${MAX_NAME_LENGTH} characters`);
+}
+
 /** Java has the letters of XML 1.0's fourth edition, which are fewer than those that saxes takes. */
 export function checkName(name: string, version: XmlVersion): void {
-  if (name.length > MAX_NAME_LENGTH) throw new XmlFault(`a name is over the limit of ${MAX_NAME_LENGTH} characters`);
+  checkNameLength(name);
   if (!ASCII_NAME.test(name) && !(version === '1.0' ? FOURTH_EDITION : VERSION_1_1).test(name))
     throw new XmlFault(`${JSON.stringify(name.slice(0, 40))} is no name that Java's parser takes`);
 }

@@ -14,6 +14,8 @@ test.each([
   ['<a>b', undefined, {}],
   ['<a><!-- b', undefined, { text: ' b' }],
   ['<a b="c', undefined, {}],
+  ['<a bc', undefined, { name: 'bc' }],
+  ['<?bc', undefined, { piTarget: 'bc' }],
 ])('after %j, the private state of saxes reads as %s', (xml, expected, fields) => {
   const internals = internalsOf(new SaxesParser().write(xml));
   expect(Object.keys(STATES).find((name) => STATES[name](internals.state))).toBe(expected);

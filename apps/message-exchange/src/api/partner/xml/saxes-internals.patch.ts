@@ -4,6 +4,8 @@ import { SaxesParser } from 'saxes';
 export interface SaxesInternals {
   state: number;
   text: string;
+  name: string;
+  piTarget: string;
   entity: string;
   entityReturnState?: number;
   stateTable: (() => void)[];

@@ -1,7 +1,7 @@
 import { problem } from '../../../problems.js';
 import { readDoctype } from './doctype.js';
 import { Entities } from './entities.js';
-import { checkName, MAX_ATTRIBUTES, XmlFault, type XmlVersion } from './names.js';
+import { checkName, checkNameLength, MAX_ATTRIBUTES, XmlFault, type XmlVersion } from './names.js';
 import {
   inCdata,
   inDeclaration,
@@ -106,6 +106,8 @@ export class WellFormedness {
     if (offset === 0 && piece.startsWith('\ufeff')) this.refuse('it starts with two byte order marks');
     try {
       this.parse(piece);
+      // saxes would gather an unfinished name up to the token limit.
+      for (const name of [this.internals.name, this.internals.piTarget]) checkNameLength(name);
     } catch (error) {
       throw error instanceof XmlFault ? this.refuse(error.message) : error;
     }
