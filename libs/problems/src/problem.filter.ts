@@ -4,7 +4,7 @@ import type { Response } from 'express';
 import { Counter } from 'prom-client';
 import { commonProblem, invalidRequest } from './catalogue.js';
 import { Problem } from './problem.js';
-import { sendProblem } from './send-problem.js';
+import { sendProblem, type Turn } from './send-problem.js';
 
 const problems = new Counter({
   name: 'waypost_problems_total',
@@ -18,6 +18,8 @@ problems.inc({ status: 500, code: 'INTERNAL_ERROR' }, 0);
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   private readonly logger = new Logger('problems');
+
+  constructor(private readonly turn?: Turn) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const request = host.switchToHttp().getRequest<IncomingMessage>();
@@ -37,7 +39,7 @@ export class ProblemFilter implements ExceptionFilter {
     }
     // Once the status is out, only a broken connection tells the client that the body is not whole.
     if (response.headersSent) response.destroy();
-    else sendProblem(request, response, problem);
+    else sendProblem(request, response, problem, this.turn);
   }
 }
 

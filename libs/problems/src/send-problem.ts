@@ -1,9 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { setImmediate as nextRound } from 'node:timers/promises';
 import type { Problem } from './problem.js';
 
 const DRAIN_MS = 5000;
+/** Enough for the largest payload to be read in that time on a busy replica. */
+const STEP_BYTES = 1_048_576;
 
-export function sendProblem(request: IncomingMessage, response: ServerResponse, problem: Problem): void {
+/** Resolves when the next piece of a refused body may be read. */
+export type Turn = () => Promise<unknown>;
+
+export function sendProblem(
+  request: IncomingMessage,
+  response: ServerResponse,
+  problem: Problem,
+  turn: Turn = nextRound,
+): void {
   const body = Buffer.from(JSON.stringify(problem.toDocument(response.getHeader('x-request-id')?.toString())));
   const unread = hasUnreadBody(request);
   response.writeHead(problem.status, {
@@ -14,7 +25,7 @@ export function sendProblem(request: IncomingMessage, response: ServerResponse, 
   });
   if (unread) {
     response.write(body);
-    endAfterDraining(request, response);
+    endAfterDraining(request, response, turn);
   } else {
     request.resume();
     response.end(body);
@@ -26,8 +37,16 @@ function hasUnreadBody({ complete, destroyed, headers }: IncomingMessage): boole
 }
 
 /** Closing a socket that has unread input resets it, and a client that is still sending would lose the answer. */
-function endAfterDraining(request: IncomingMessage, response: ServerResponse): void {
+function endAfterDraining(request: IncomingMessage, response: ServerResponse, turn: Turn): void {
   const timer = setTimeout(() => response.end(), DRAIN_MS);
   response.once('close', () => clearTimeout(timer));
+  let sinceTurn = 0;
+  // Left to flow, every connection would be read by the megabyte in each round of the event loop.
+  request.on('data', ({ length }: Buffer) => {
+    if ((sinceTurn += length) < STEP_BYTES) return;
+    sinceTurn = 0;
+    request.pause();
+    void turn().then(() => request.resume());
+  });
   request.once('end', () => response.end()).resume();
 }

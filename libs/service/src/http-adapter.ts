@@ -8,7 +8,7 @@ import { belowContextPath } from './context-path.js';
 import { messageClassesFor } from './express-prototypes.patch.js';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
-import { noteRequest } from './sharing/turns.js';
+import { noteRequest, takeTurnToDiscard } from './sharing/turns.js';
 
 const MAX_HEADER_BYTES = 65_536;
 /** Longer than a load balancer's usual 60 s, so that it never picks a connection that is just closing. */
@@ -65,7 +65,7 @@ export class HttpAdapter extends ExpressAdapter {
     // With a listener here, Node leaves `100 Continue` to whoever reads the body.
     server.on('checkContinue', handle);
     server.on('checkExpectation', (request: IncomingMessage, response: ServerResponse) => {
-      sendProblem(request, response, commonProblem('EXPECTATION_FAILED'));
+      sendProblem(request, response, commonProblem('EXPECTATION_FAILED'), takeTurnToDiscard);
     });
     server.on('clientError', onClientError);
     this.httpServer = server;
@@ -75,7 +75,7 @@ export class HttpAdapter extends ExpressAdapter {
   private enterContextPath(request: IncomingMessage, response: ServerResponse): boolean {
     const url = belowContextPath(request.url ?? '', this.contextPath);
     const detail = `There is no such route. All but health and metrics are below ${this.contextPath}.`;
-    if (url === undefined) sendProblem(request, response, commonProblem('NOT_FOUND', detail));
+    if (url === undefined) sendProblem(request, response, commonProblem('NOT_FOUND', detail), takeTurnToDiscard);
     else Object.assign(request, { originalUrl: request.url, url });
     return url !== undefined;
   }

@@ -15,6 +15,7 @@ import { RouteGuard } from './route-access.js';
 import { SETTINGS, type ServiceSettings } from './service-settings.js';
 import { Shutdown } from './shutdown.js';
 import { keepRequestsInYoungGeneration } from './v8-flags.patch.js';
+import { takeTurnToDiscard } from './sharing/turns.js';
 
 export interface ServiceDefinition<Settings> {
   name: string;
@@ -86,7 +87,7 @@ async function start<Settings extends ServiceSettings>(
   const adapter = new HttpAdapter(service.http(settings), contextPath);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
   const app: INestApplication<Server> = await NestFactory.create(root, adapter, options);
-  app.useGlobalFilters(new ProblemFilter()).useGlobalGuards(new RouteGuard());
+  app.useGlobalFilters(new ProblemFilter(takeTurnToDiscard)).useGlobalGuards(new RouteGuard());
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
 
   await app.listen(port, host);

@@ -26,3 +26,8 @@ export function takeTurn(caller: string): Promise<void> {
     [requestArrived, restedAt] = [false, performance.now()];
   });
 }
+
+/** The bodies of all refused requests are read as those of one caller, since many of them have no known caller. */
+export function takeTurnToDiscard(): Promise<void> {
+  return takeTurn('refused bodies');
+}
