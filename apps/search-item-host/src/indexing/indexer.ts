@@ -100,10 +100,10 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
     const caughtUp = await this.writer.advance(index);
     if (caughtUp) await this.indexes.noteCaughtUp(index.name);
     if (caughtUp && purpose && (await this.aliases.moveTo(index, purpose.aliases))) this.surveyedAt = 0;
-    // An outdated index may list the failure of a lost change, which no retry would clear or put off.
-    const retried = index.fingerprint !== null && (await this.writer.retry(index));
+    const retried = await this.writer.retry(index);
     if (index.problem !== null) await this.indexes.update(index.name, { problem: null });
-    return !caughtUp || retried;
+    // An outdated index may list the failure of a lost change, which stays due however often it is tried.
+    return !caughtUp || (retried && index.fingerprint !== null);
   }
 
   private async rest(index: SearchIndex, error: unknown): Promise<boolean> {
