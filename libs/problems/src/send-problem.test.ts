@@ -22,5 +22,5 @@ test('a refused body is read one mebibyte a turn, and a client that sends all of
   await new Promise((resolve) => socket.write(Buffer.alloc(5.9e6), resolve));
   const answer = await text(socket).finally(() => server.close());
   expect(answer).toMatch(/^HTTP\/1.1 400.*"detail":"No."/s);
-  expect(readAtTurns).toEqual([1, 2, 3, 4, 5]);
+  expect(readAtTurns).toEqual([0, 1, 2, 3, 4, 5]);
 });

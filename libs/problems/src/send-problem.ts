@@ -3,17 +3,17 @@ import { setImmediate as nextRound } from 'node:timers/promises';
 import type { Problem } from './problem.js';
 
 const DRAIN_MS = 5000;
-/** Enough for the largest payload to be read in that time on a busy replica. */
+/** With much less, a busy replica could not read even one payload of the largest size in that time. */
 const STEP_BYTES = 1_048_576;
 
 /** Resolves when the next piece of a refused body may be read. */
-export type Turn = () => Promise<unknown>;
+export type Turn = (request: IncomingMessage) => Promise<unknown>;
 
 export function sendProblem(
   request: IncomingMessage,
   response: ServerResponse,
   problem: Problem,
-  turn: Turn = nextRound,
+  turn: Turn = () => nextRound(),
 ): void {
   const body = Buffer.from(JSON.stringify(problem.toDocument(response.getHeader('x-request-id')?.toString())));
   const unread = hasUnreadBody(request);
@@ -40,13 +40,13 @@ function hasUnreadBody({ complete, destroyed, headers }: IncomingMessage): boole
 function endAfterDraining(request: IncomingMessage, response: ServerResponse, turn: Turn): void {
   const timer = setTimeout(() => response.end(), DRAIN_MS);
   response.once('close', () => clearTimeout(timer));
-  let sinceTurn = 0;
+  let sinceTurn = STEP_BYTES;
   // Left to flow, every connection would be read by the megabyte in each round of the event loop.
   request.on('data', ({ length }: Buffer) => {
     if ((sinceTurn += length) < STEP_BYTES) return;
     sinceTurn = 0;
     request.pause();
-    void turn().then(() => request.resume());
+    void turn(request).then(() => request.resume());
   });
   request.once('end', () => response.end()).resume();
 }

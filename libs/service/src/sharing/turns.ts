@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextRound, setTimeout as sleep } from 'node:timers/promises';
 import { FairSlots } from './fair-slots.js';
 
@@ -27,7 +28,7 @@ export function takeTurn(caller: string): Promise<void> {
   });
 }
 
-/** The bodies of all refused requests are read as those of one caller, since many of them have no known caller. */
-export function takeTurnToDiscard(): Promise<void> {
-  return takeTurn('refused bodies');
+/** For reading the body of a refused request. All whose caller is unknown count as one. */
+export function takeTurnToDiscard({ user }: IncomingMessage & { user?: { subject?: string } }): Promise<void> {
+  return takeTurn(`refused ${user?.subject ?? ''}`);
 }
