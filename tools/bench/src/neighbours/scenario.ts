@@ -72,5 +72,7 @@ export async function compare({ abuse, probe, abusive, benign }: Scenario, { rou
 /** Adds up the peaks of the service and of its own processes, which need not have come at once. */
 export function reportPeak(what: string, { program }: LocalService, limitMiB: number): void {
   const peak = [program.pid, ...childrenOf(program.pid)].reduce((sum, pid) => sum + megabytesOf(pid, 'VmHWM'), 0);
-  console.log(`Peak memory of ${what}: ${Math.round(peak)} MB, ${(peak / limitMiB).toFixed(2)}x its pod's limit`);
+  console.log(
+    `Peak memory of ${what}: ${Math.round(peak)} MB, ${(peak / (limitMiB * 1.048576)).toFixed(2)}x its pod's limit`,
+  );
 }
