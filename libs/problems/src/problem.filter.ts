@@ -19,7 +19,7 @@ problems.inc({ status: 500, code: 'INTERNAL_ERROR' }, 0);
 export class ProblemFilter implements ExceptionFilter {
   private readonly logger = new Logger('problems');
 
-  constructor(private readonly turn?: Turn) {}
+  constructor(private readonly turn: Turn) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const request = host.switchToHttp().getRequest<IncomingMessage>();

@@ -1,5 +1,4 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { setImmediate as nextRound } from 'node:timers/promises';
 import type { Problem } from './problem.js';
 
 const DRAIN_MS = 5000;
@@ -9,12 +8,7 @@ const STEP_BYTES = 1_048_576;
 /** Resolves when the next piece of a refused body may be read. */
 export type Turn = (request: IncomingMessage) => Promise<unknown>;
 
-export function sendProblem(
-  request: IncomingMessage,
-  response: ServerResponse,
-  problem: Problem,
-  turn: Turn = () => nextRound(),
-): void {
+export function sendProblem(request: IncomingMessage, response: ServerResponse, problem: Problem, turn: Turn): void {
   const body = Buffer.from(JSON.stringify(problem.toDocument(response.getHeader('x-request-id')?.toString())));
   const unread = hasUnreadBody(request);
   response.writeHead(problem.status, {

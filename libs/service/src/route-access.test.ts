@@ -2,6 +2,7 @@ import { Controller, Get, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ProblemFilter } from '@waypost/problems';
 import { GuardedBy, Public, RouteGuard } from './route-access.js';
+import { takeTurnToDiscard } from './sharing/turns.js';
 
 @Controller('plain')
 class Plain {
@@ -20,7 +21,10 @@ class Open {
 class Routes {}
 
 const app = await NestFactory.create(Routes, { logger: false });
-await app.useGlobalFilters(new ProblemFilter()).useGlobalGuards(new RouteGuard()).listen(0, '127.0.0.1');
+await app
+  .useGlobalFilters(new ProblemFilter(takeTurnToDiscard))
+  .useGlobalGuards(new RouteGuard())
+  .listen(0, '127.0.0.1');
 afterAll(() => app.close());
 
 test.each([

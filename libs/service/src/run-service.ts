@@ -13,9 +13,9 @@ import { HttpAdapter, type HttpOptions } from './http-adapter.js';
 import { log, NestLog } from './log.js';
 import { RouteGuard } from './route-access.js';
 import { SETTINGS, type ServiceSettings } from './service-settings.js';
+import { takeTurnToDiscard } from './sharing/turns.js';
 import { Shutdown } from './shutdown.js';
 import { keepRequestsInYoungGeneration } from './v8-flags.patch.js';
-import { takeTurnToDiscard } from './sharing/turns.js';
 
 export interface ServiceDefinition<Settings> {
   name: string;
