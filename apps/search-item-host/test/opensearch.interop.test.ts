@@ -419,7 +419,9 @@ test.each([
   await copy.store('b', '1');
   await eventually('it has its own index only', async () => {
     const indexes = (await copy.indexes()).json.indexes;
-    return indexes.every((index) => index.name !== name && index.state === 'LIVE');
+    return indexes.every(
+      (index) => index.name.startsWith(`${prefix}-`) && index.name !== name && index.state === 'LIVE',
+    );
   });
   await copy.settled();
   expect([await heldBy(host.alias), await heldBy(copy.alias)]).toEqual([['a 1'], ['a 1', 'b 1']]);
