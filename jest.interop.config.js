@@ -6,4 +6,5 @@ export default {
   testMatch: ['**/*.interop.test.ts'],
   testPathIgnorePatterns: [],
   testTimeout: 300_000,
+  maxWorkers: 2,
 };

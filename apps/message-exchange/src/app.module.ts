@@ -3,18 +3,20 @@ import { BearerAuthModule } from '@waypost/auth';
 import { DatabaseModule } from '@waypost/database';
 import { InternalTrackingModule, InternalV3Module } from './api/internal/internal-v3.module.js';
 import { PartnerTrackingModule, PartnerV3Module, PartnerV4Module } from './api/partner/partner-api.modules.js';
+import { AuditEntity } from './audit/audit.entity.js';
 import { ConsoleModule } from './console/console.module.js';
 import { EventsModule } from './events/events.module.js';
 import { MemoryModule } from './memory.module.js';
-import { MESSAGE_ENTITIES } from './messages/store/message.entities.js';
-import { Relay } from './messages/store/relay.entity.js';
-import { TRACKING_ENTITIES } from './messages/store/tracking.entities.js';
+import { MESSAGE_ENTITIES } from './messages/store/tables/message.entities.js';
+import { Relay } from './messages/store/tables/relay.entity.js';
+import { TRACKING_ENTITIES } from './messages/store/tables/tracking.entities.js';
 import { MIGRATIONS } from './migrations/index.js';
+import { PartnerEntity } from './partners/partner.entity.js';
 import { LoosePayload } from './payloads/loose-payload.entity.js';
 import { RetentionModule } from './retention/retention.module.js';
 import type { Settings } from './settings.js';
 
-export const ENTITIES = [...MESSAGE_ENTITIES, ...TRACKING_ENTITIES, Relay, LoosePayload];
+export const ENTITIES = [...MESSAGE_ENTITIES, ...TRACKING_ENTITIES, PartnerEntity, AuditEntity, Relay, LoosePayload];
 
 /** Three APIs on one store of messages, and the work in the background. Express tries the busiest routes first. */
 @Module({

@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
-import { MemoryBudget, SETTINGS } from '@waypost/service';
+import { MemoryBudget } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import { Gauge } from 'prom-client';
 import type { Settings } from './settings.js';
 

@@ -39,3 +39,9 @@ export const EXCHANGE_PROBLEMS = {
 
 export type Code = keyof typeof EXCHANGE_PROBLEMS;
 export const problem = problemsOf(EXCHANGE_PROBLEMS);
+
+/** The refusal of a `CallerLimit`. */
+export const tooMany =
+  (code: Code, what: string) =>
+  (limit: number): Error =>
+    problem(code, `The limit of ${limit} ${what} at a time is reached.`);

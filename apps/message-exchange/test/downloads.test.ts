@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { rmSync, truncateSync } from 'node:fs';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, has, openFilesOf, send, startProxy, startS3 } from '@waypost/testing';
 import { gateway, newIds, outcome, partnerOf, payloadFiles, POLL, sha256, startExchange, V4 } from './exchange.js';
 
@@ -104,6 +105,20 @@ onLinux('pipelined downloads count against their partner, and end with a client 
   expect(outcome(await client.download(id))).toBe('429 TOO_MANY_DOWNLOADS');
   await eventually('all are given up', () => openPayloads() === 0);
   socket.destroy();
+});
+
+onLinux('a client that reads slowly but steadily is not taken for an idle one', async () => {
+  const strict = await startExchange({ 'limits.body-idle-timeout': '1s' });
+  const [client, id] = [partnerOf(strict), randomUUID()];
+  await client.publish(id, Buffer.alloc(20_000_000));
+  const socket = connect(new URL(strict.url).port, '127.0.0.1');
+  socket.write(rawGet(client, `${V4}/${id}`, 'connection: close\r\n'));
+  let received = 0;
+  for await (const chunk of socket) {
+    // At this pace, a third of the operating system's send queue takes several idle times.
+    if ((received += chunk.length) < 1_600_000) await sleep(chunk.length / 500);
+  }
+  expect(received).toBeGreaterThan(20_000_000);
 });
 
 test('a poll may wait longer than the idle limit, on the connection that a download has just used', async () => {

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { begin, LocalService, newDatabase, send, TestIssuer } from '@waypost/testing';
+import { begin, LocalService, migratedDatabase, send, TestIssuer } from '@waypost/testing';
 
 export const V4 = '/api/partner/v4/messages';
 export const V3 = '/api/partner/v3/messages';
@@ -16,15 +16,19 @@ export const [WATCH, OPERATE] = ['depot_@b2boperations_#read', 'depot_@b2boperat
 
 export const [gateway, ownIssuer] = await Promise.all([TestIssuer.start(), TestIssuer.start()]);
 
+const SECURITY = {
+  'security.oauth2.resourceserver.system-name': 'depot',
+  'security.oauth2.resourceserver.b2b-gateway.issuer': gateway.url,
+  'security.oauth2.resourceserver.authorization-server.issuer': ownIssuer.url,
+};
+
 /** Settings have dotted names, and those that start with a dot are under `messageexchange`. */
 export async function prepareExchange(settings = {}, options = {}) {
   const all = {
-    'security.oauth2.resourceserver.system-name': 'depot',
-    'security.oauth2.resourceserver.b2b-gateway.issuer': gateway.url,
-    'security.oauth2.resourceserver.authorization-server.issuer': ownIssuer.url,
+    ...SECURITY,
     '.api.media-types': [XML, BINARY, 'text/html'],
     ...settings,
-    'datasource.url': settings['datasource.url'] ?? (await newDatabase()),
+    'datasource.url': settings['datasource.url'] ?? (await migratedDatabase('message-exchange', SECURITY)),
   };
   const named = Object.entries(all).map(([name, value]) => [name.replace(/^\./, 'messageexchange.'), value]);
   const service = await LocalService.prepare('message-exchange', Object.fromEntries(named), options);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { eventually, sql } from '@waypost/testing';
+import pg from 'pg';
 import fc from 'fast-check';
 import { idsIn, metric, newIds, outcome, partnerOf, payloadFiles, startExchange, V3 } from './exchange.js';
 
@@ -143,4 +144,17 @@ test('further polls write nothing', async () => {
   const first = await eventually('the first is recorded', version);
   for (let count = 0; count < 200; count++) await here.poll();
   expect(await version()).toEqual(first);
+});
+
+test('while writes hang, the uploads of a partner with a quota give up their turn at the time limit', async () => {
+  const own = await startExchange({ 'datasource.timeout': '1s' });
+  const partner = partnerOf(own);
+  await partner.configure({ maxInboundBytes: 1000 });
+  const gate = new pg.Client(own.databaseUrl);
+  await gate.connect();
+  await gate.query('BEGIN; SELECT FROM feed FOR UPDATE');
+  const outcomes = (await Promise.all(newIds(12).map((id) => partner.upload(id, 'a')))).map(outcome);
+  await gate.end();
+  expect(outcomes.filter((one) => one === '503 REPLICA_BUSY').length).toBeGreaterThanOrEqual(9);
+  expect(outcomes.filter((one) => !one.startsWith('503'))).toEqual([]);
 });

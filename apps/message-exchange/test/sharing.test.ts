@@ -164,7 +164,7 @@ describe('the database', () => {
     const partner = partnerOf(own);
     let stuck;
     await whileLocked(own, 'LOCK outbound_message', async () => {
-      stuck = Promise.all(newIds(5).map((id) => partner.download(id)));
+      stuck = Promise.all(newIds(5).map((id) => partner.status(id)));
       const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
       await eventually('both wait', async () => (await sql(own.databaseUrl, waiting)).length === 2);
       expect((await send(`${own.url}/health/ready`)).status).toBe(200);
@@ -172,10 +172,9 @@ describe('the database', () => {
     expect((await stuck).map(({ status }) => status)).toEqual(Array(5).fill(404));
   });
 
-  test('a poll with several filters reads no row that it does not list, even on a plan made for an empty table', async () => {
+  test('a poll with several filters lists only the messages that match all of them', async () => {
     const own = await startExchange({ 'datasource.pool-size': 2 });
     const partner = partnerOf(own);
-    await sql(own.databaseUrl, 'ALTER TABLE outbound_message SET (autovacuum_enabled = false)');
     const filters = ['topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'];
     const mixes = Array.from({ length: 16 }, (_, bits) => filters.filter((_, at) => (bits >> at) & 1)).filter(
       (mix) => mix.length > 1,
@@ -193,15 +192,62 @@ describe('the database', () => {
       expect(await poll(mix, (at) => (at === 0 ? 'v0' : 'v1'))).toEqual([]);
       expect(await poll(mix, () => 'v1')).toHaveLength(3);
     }
+  });
+
+  test('a poll with one filter reads no row that it does not list, even on a plan made for an empty table', async () => {
+    const own = await startExchange({ 'datasource.pool-size': 2 });
+    const partner = partnerOf(own);
+    await sql(own.databaseUrl, 'ALTER TABLE outbound_message SET (autovacuum_enabled = false)');
+    const filters = ['topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'];
+    const pollEach = () =>
+      Promise.all(filters.map(async (name) => idsIn(await partner.poll({ query: { [name]: 'none' } }))));
+    await pollEach();
+    await partner.publish(randomUUID(), '<a/>');
+    await multiply(
+      own,
+      partner.bpId,
+      5000,
+      `, 'group_id', 'v', 'partner_topic', 'v', 'partner_external_reference', 'v'`,
+    );
+    expect(await pollEach()).toEqual([[], [], [], []]);
     // A backend reports what it has read when it ends.
     await own.program.stop();
-    const reads = `SELECT sum(idx_scan) FILTER (WHERE indexrelname LIKE '%by_filters%')::int AS scans,
-      sum(idx_tup_read)::int AS entries FROM pg_stat_user_indexes WHERE relname = 'outbound_message'`;
+    const reads = `SELECT sum(idx_scan)::int AS scans, sum(idx_tup_read)::int AS entries FROM pg_stat_user_indexes
+      WHERE relname = 'outbound_message' AND indexrelname ~ 'by_(position|topic|group|partner_topic|reference)'`;
     await eventually(
       'the scans are counted',
-      async () => (await sql(own.databaseUrl, reads))[0].scans >= 2 * mixes.length,
+      async () => (await sql(own.databaseUrl, reads))[0].scans >= filters.length,
       10,
     );
     expect((await sql(own.databaseUrl, reads))[0].entries).toBeLessThan(500);
+  });
+
+  test("slow polls with several filters take one connection, and hold up neither another partner's nor simple ones", async () => {
+    const own = await startExchange();
+    const [noisy, quiet, id] = [partnerOf(own), partnerOf(own), randomUUID()];
+    const query = { topicName: 'news', groupId: 'g' };
+    await noisy.publish(randomUUID(), 'a', { query });
+    await quiet.publish(id, 'a', { query });
+    // Whether an expired message is listed depends on the table relay, so only the noisy partner's polls read it.
+    const gate = new pg.Client(own.databaseUrl);
+    await gate.connect();
+    await gate.query(`
+      UPDATE outbound_message SET expires_at = now(), event_order = 1 WHERE message_id <> '${id}';
+      UPDATE relay SET configured = true WHERE event = 'sent';
+      CREATE FUNCTION held() RETURNS boolean LANGUAGE plpgsql AS 'BEGIN
+        IF current_query() LIKE ''%AS poll%'' THEN PERFORM pg_advisory_xact_lock_shared(1); END IF; RETURN true; END';
+      ALTER TABLE relay RENAME TO plain_relay;
+      CREATE VIEW relay AS SELECT * FROM plain_relay WHERE held();
+      SELECT pg_advisory_lock(1)`);
+    const stuck = Array.from({ length: 20 }, () => noisy.poll({ query }));
+    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
+    await eventually('one waits', async () => (await sql(own.databaseUrl, waiting)).length);
+    expect([
+      idsIn(await quiet.poll({ query })),
+      idsIn(await quiet.poll()),
+      (await sql(own.databaseUrl, waiting)).length,
+    ]).toEqual([[id], [id], 1]);
+    await gate.end();
+    expect((await Promise.all(stuck)).map(outcome)).toEqual(Array(20).fill('200'));
   });
 });

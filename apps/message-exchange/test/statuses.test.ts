@@ -13,6 +13,9 @@ async function published(payload = '<a/>', given = {}) {
   return { partner, id };
 }
 const reaches = (read, status) => eventually(`it is ${status}`, async () => (await read()).json.status === status);
+async function inRanges(partner, id, ...ranges) {
+  for (const range of ranges) await partner.download(id, { headers: { range: `bytes=${range}` } });
+}
 const history = async (partner, direction) =>
   (await partner.changes(direction)).json.changes.map(({ status }) => status);
 const backdate = (id, column, ago) =>
@@ -61,7 +64,9 @@ test.each([
   ['version 4', 10, (partner, id) => partner.download(id)],
   ['version 3', 10, (partner, id) => partner.download(id, { base: V3 })],
   ['an empty payload', 0, (partner, id) => partner.download(id)],
-  ['a resumed range of a file', 200_000, (partner, id) => partner.download(id, { headers: { range: 'bytes=5-' } })],
+  ['a resumed range of a file', 200_000, (partner, id) => inRanges(partner, id, '0-4', '5-')],
+  ['ranges that overlap', 100, (partner, id) => inRanges(partner, id, '0-49', '10-69', '60-99')],
+  ['a suffix that is all of it', 100, (partner, id) => inRanges(partner, id, '-100')],
 ])('the last byte sent by %s makes a message DOWNLOADED', async (_, size, download) => {
   const { partner, id } = await published(randomBytes(size));
   await download(partner, id);
@@ -87,6 +92,8 @@ test.each([
     (partner, id) => partner.download(id, { headers: { range: 'bytes=0-9' } }),
     '409 ALREADY_DELIVERED',
   ],
+  ['its last byte, twice', (partner, id) => inRanges(partner, id, '-1', '-1'), '409 ALREADY_DELIVERED'],
+  ['its start and its end', (partner, id) => inRanges(partner, id, '0-9', '49999990-'), '409 ALREADY_DELIVERED'],
   [
     'a broken download',
     async (partner, id) => {

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { eventually, has, sql, startS3 } from '@waypost/testing';
 import pg from 'pg';
 import { idsIn, newIds, outcome, partnerOf, payloadFiles, startExchange } from './exchange.js';
@@ -57,21 +58,22 @@ test('a receipt without a download prevents it, and so does expiry', async () =>
   ]);
 });
 
-describe('when both have read the message, and wait for its row on two replicas,', () => {
-  async function race(id, ...calls) {
-    const gate = new pg.Client(one.databaseUrl);
-    await gate.connect();
-    await gate.query(`BEGIN; SELECT FROM outbound_message WHERE message_id = '${id}' FOR UPDATE`);
-    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    const answers = [];
-    for (const call of calls) {
-      answers.push(call());
-      await eventually('it waits', async () => (await sql(one.databaseUrl, waiting)).length === answers.length);
-    }
-    await gate.end();
-    return Promise.all(answers);
+/** Lets the calls reach the message's row in this order. */
+async function race(id, ...calls) {
+  const gate = new pg.Client(one.databaseUrl);
+  await gate.connect();
+  await gate.query(`BEGIN; SELECT FROM outbound_message WHERE message_id = '${id}' FOR UPDATE`);
+  const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  const answers = [];
+  for (const call of calls) {
+    answers.push(call());
+    await eventually('it waits', async () => (await sql(one.databaseUrl, waiting)).length === answers.length);
   }
+  await gate.end();
+  return Promise.all(answers);
+}
 
+describe('when both have read the message, and wait for its row on two replicas,', () => {
   test('the download that is first prevents the withdrawal', async () => {
     const [[here, there], id] = [onBoth(), randomUUID()];
     await here.publish(id, randomBytes(100_000));
@@ -164,3 +166,37 @@ test("an erasure also removes the receipt's reason, which may quote the document
     expect([outcome(await partner.erase('outbound', id)), await s3.keys()]).toEqual(['200', []]);
   },
 );
+
+test('an erasure that waits for a receipt takes its reason out of the feed too', async () => {
+  const [[here, there], id] = [onBoth(), randomUUID()];
+  await here.publish(id, 'a');
+  await race(
+    id,
+    () => here.answer(id, { outcome: 'REJECTED', reason: 'secret' }),
+    () => there.erase('outbound', id),
+  );
+  expect((await here.changes('outbound')).json.changes).toEqual([expect.not.objectContaining({ reason: 'secret' })]);
+});
+
+test("an erasure leaves the reason of another partner's message with the same id", async () => {
+  const [[here], [other], id] = [onBoth(), onBoth(), randomUUID()];
+  for (const partner of [here, other]) {
+    await partner.publish(id, 'a');
+    await partner.answer(id, { outcome: 'REJECTED', reason: 'why' });
+  }
+  await here.erase('outbound', id);
+  expect((await other.changes('outbound')).json.changes).toMatchObject([{ reason: 'why' }]);
+});
+
+test('an erasure breaks off a download that is under way on another replica', async () => {
+  const [[here, there], id] = [onBoth(), randomUUID()];
+  await here.publish(id, Buffer.alloc(40_000_000));
+  const { request, answer } = here.beginDownload(id);
+  const ended = answer.then(outcome, ({ code }) => code);
+  const [response] = await once(request.end(), 'response');
+  response.pause();
+  await there.erase('outbound', id);
+  await eventually('it is given up', () => one.program.output.includes(`${id}","status":499`), 5);
+  response.resume();
+  expect([await ended, await here.statusOf(id)]).toEqual(['ECONNRESET', 'EXPIRED']);
+});

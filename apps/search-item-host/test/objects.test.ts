@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { cpuSecondsOf, eventually, LocalService, sql } from '@waypost/testing';
@@ -291,15 +290,21 @@ test('the nesting limit is a setting', async () => {
 
 onLinux('time in which a projection does not get the processor does not count against it', async () => {
   const own = await startHost({
-    'searchitem.projection-timeout': '3s',
-    'searchitem.index-types': [indexType('Sum', 1, { sum: '$sum([1..count].($ + 1))' })],
+    'searchitem.projection-timeout': '2s',
+    'searchitem.index-types': [
+      indexType('Sum', 1, { sum: '$sum([1..count].($ + 1))' }),
+      indexType('Endless', 1, { never: '($f := function($n) { $f($n + 1) }; $f(0))' }),
+    ],
   });
   await Promise.all([1, 100_000].map((count) => own.put('Sum', `${count}`, { version: '1', object: { count } })));
+  await own.put('Endless', '1', { version: '1', object: {} });
   await own.find('Sum', '1');
   const worker = Number(spawnSync('ps', ['-o', 'pid=', '--ppid', String(own.program.pid)]).stdout);
   process.kill(worker, 'SIGSTOP');
   const asking = own.find('Sum', '100000');
-  await sleep(4000);
+  await own.find('Sum', '1');
+  // Two projections that run into the limit, one after the other, show that more than the limit has passed.
+  for (let round = 0; round < 2; round++) expect((await own.find('Endless', '1')).text).toContain('limit of 2 s');
   process.kill(worker, 'SIGCONT');
   expect((await asking).status).toBe(200);
 });

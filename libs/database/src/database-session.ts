@@ -1,5 +1,5 @@
 import type { OnApplicationBootstrap, OnApplicationShutdown } from '@nestjs/common';
-import { BackgroundLoop } from '@waypost/service';
+import { BackgroundLoops, CallerKey, FairSlots } from '@waypost/concurrency';
 import { Client, escapeIdentifier } from 'pg';
 import { clientConfig, type DatasourceSettings } from './datasource-settings.js';
 
@@ -11,16 +11,21 @@ interface Connection {
   client: Client;
   locks: Set<string>;
   /** One query at a time. */
-  queue: Promise<unknown>;
+  turns: FairSlots;
 }
 
 /** One lasting connection, for notifications and for the locks that choose one replica for a task. It reconnects. */
 export class DatabaseSession implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly listeners = new Map<string, (payload: string) => void>();
-  private readonly loop = new BackgroundLoop('the database session', HEARTBEAT_MS, () => this.keepAlive());
+  private readonly loop: { wake: () => void };
   private connection?: Connection;
 
-  constructor(private readonly settings: DatasourceSettings) {}
+  constructor(
+    private readonly settings: DatasourceSettings,
+    loops: BackgroundLoops,
+  ) {
+    this.loop = loops.add('the database session', HEARTBEAT_MS, () => this.keepAlive());
+  }
 
   /** Call it before the application starts. Notifications sent while the connection is down are missed. */
   listen(channel: string, listener: (payload: string) => void): void {
@@ -49,23 +54,20 @@ export class DatabaseSession implements OnApplicationBootstrap, OnApplicationShu
 
   async onApplicationBootstrap(): Promise<void> {
     await this.keepAlive().catch(() => false);
-    this.loop.start();
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await this.loop.stop();
     await this.connection?.client.end();
   }
 
-  private async keepAlive(): Promise<boolean> {
+  private async keepAlive(): Promise<void> {
     if (this.connection) await this.query(this.connection, 'SELECT 1');
     else await this.connect();
-    return false;
   }
 
   private async connect(): Promise<void> {
     const client = new Client(clientConfig(this.settings));
-    const connection = { client, locks: new Set<string>(), queue: Promise.resolve() };
+    const connection = { client, locks: new Set<string>(), turns: new FairSlots(1) };
     client.on('error', () => this.drop(connection));
     client.on('notification', ({ channel, payload = '' }) => this.listeners.get(channel)?.(payload));
     await client.connect();
@@ -74,10 +76,15 @@ export class DatabaseSession implements OnApplicationBootstrap, OnApplicationShu
     this.connection = connection;
   }
 
-  private async query(connection: Connection, text: string, values?: string[]): Promise<{ locked?: boolean }[]> {
-    const result = connection.queue.then(() => connection.client.query<{ locked?: boolean }>(text, values));
-    connection.queue = result.catch(() => this.drop(connection));
-    return (await result).rows;
+  private query(connection: Connection, text: string, values?: string[]): Promise<{ locked?: boolean }[]> {
+    return connection.turns.run(CallerKey.task('session'), async () => {
+      try {
+        return (await connection.client.query<{ locked?: boolean }>(text, values)).rows;
+      } catch (error) {
+        this.drop(connection);
+        throw error;
+      }
+    });
   }
 
   private drop(connection: Connection): void {

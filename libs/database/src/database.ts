@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OnApplicationShutdown } from '@nestjs/common';
+import { Batcher, CallerKey, FairSlots } from '@waypost/concurrency';
 import { log } from '@waypost/service';
 import type { ClientBase, PoolClient } from 'pg';
 import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunner } from 'typeorm';
 import { Backend } from './backend.js';
 import { clientConfig, type DatasourceSettings } from './datasource-settings.js';
 import { migrate, type Migrations } from './migrate.js';
-import { databaseUnavailable, isLockTimeout, isOutage, isUnanswered } from './outage.js';
-import { Slots } from './slots.js';
+import { databaseUnavailable, isFaultOfStatement, isLockTimeout, isOutage, isUnanswered } from './outage.js';
 import type { Statement } from './statement.js';
 
 export interface DatabaseDefinition {
@@ -21,20 +21,24 @@ type Work<Result> = (manager: EntityManager) => Promise<Result>;
 
 /** Without the right to see them both columns are null, and only the connection's own answer ends the wait. */
 const BACKEND = `SELECT wait_event_type = 'Client' AS idle, wait_event AS event FROM pg_stat_activity WHERE pid = $1`;
+const WRITES = CallerKey.task('writes');
 const BACKEND_CHECK_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The service's database. While it cannot be reached, every method throws a 503 problem. */
 export class Database implements OnApplicationShutdown {
   /** Commits can hang, as when a synchronous standby is away, so a third of the pool is kept for reads. */
-  private readonly writers: Slots;
+  private readonly writers: FairSlots;
 
   private constructor(
     private readonly source: DataSource,
     private readonly settings: DatasourceSettings,
     private readonly backends: WeakMap<ClientBase, Backend>,
   ) {
-    this.writers = new Slots(settings.poolSize - Math.max(1, Math.floor(settings.poolSize / 3)));
+    this.writers = new FairSlots(settings.poolSize - Math.max(1, Math.floor(settings.poolSize / 3)), {
+      longestWaitMs: settings.timeout,
+      refusal: () => databaseUnavailable(new Error('Every connection for writes stayed busy.')),
+    });
   }
 
   static async open(settings: DatasourceSettings, definition: DatabaseDefinition): Promise<Database> {
@@ -54,8 +58,24 @@ export class Database implements OnApplicationShutdown {
   }
 
   /** Runs one prepared statement as a transaction of its own. */
-  async run<Row>({ name, text, ...kind }: Statement<Row>, values: unknown[] = []): Promise<Row[]> {
+  async run<Values extends unknown[], Row>(
+    { name, text, ...kind }: Statement<Values, Row>,
+    ...values: NoInfer<Values>
+  ): Promise<Row[]> {
     return (await this.onConnection(kind, (_, client) => client.query<Row & object>({ name, text, values }))).rows;
+  }
+
+  /** Lets concurrent requests share statements. `run` gives one result for each item, in their order. */
+  batcher<Item, Result>(
+    run: (items: Item[]) => Promise<Result[]>,
+    { maxItems = 128, concurrency = 2 } = {},
+  ): Batcher<Item, Result> {
+    return new Batcher(run, {
+      maxItems,
+      concurrency,
+      maxWaitMs: this.settings.timeout,
+      isFaultOfItem: isFaultOfStatement,
+    });
   }
 
   /** Gives TypeORM's entity manager, on one connection, for queries that change nothing. */
@@ -82,12 +102,10 @@ export class Database implements OnApplicationShutdown {
   }
 
   private async onConnection<Result>(
-    { writes, indexesOnly = false }: Pick<Statement<never>, 'writes' | 'indexesOnly'>,
+    { writes, indexesOnly = false }: { writes: boolean; indexesOnly?: boolean },
     work: (manager: EntityManager, client: PoolClient) => Promise<Result>,
   ): Promise<Result> {
-    if (writes && !(await this.writers.acquire(this.settings.timeout))) {
-      throw databaseUnavailable(new Error('Every connection for writes stayed busy.'));
-    }
+    if (writes) await this.writers.acquire(WRITES);
     const runner = this.source.createQueryRunner();
     let client: PoolClient | undefined;
     try {
@@ -110,7 +128,7 @@ export class Database implements OnApplicationShutdown {
   }
 
   private release(runner: QueryRunner, writes: boolean): Promise<void> {
-    if (writes) this.writers.release();
+    if (writes) this.writers.release(WRITES);
     return runner.release();
   }
 

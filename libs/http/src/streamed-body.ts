@@ -1,4 +1,8 @@
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { sendQueueOf } from './send-queue.js';
+
+const LOOKS_PER_IDLE_TIME = 4;
 
 class ClientGone extends Error {}
 
@@ -23,19 +27,37 @@ export async function streamBody(
 function writeChunk(response: ServerResponse, chunk: Buffer | string, idleMs: number): Promise<void> {
   const { socket } = response.req;
   return new Promise((resolve, reject) => {
+    let unwatch: (() => void) | undefined;
+    const watch = (): unknown => (unwatch = closeWhenIdle(socket, idleMs));
     const settle = (failed: unknown): void => {
-      // The timer belongs to the connection, and must not run on into its next request.
-      socket.off('close', giveUp).setTimeout(0);
+      socket.off('close', giveUp);
+      response.off('socket', watch);
+      unwatch?.();
       // A write that was pending when the socket closed is reported without an error.
       if (failed || socket.destroyed) reject(new ClientGone());
       else resolve();
     };
     const giveUp = (): void => settle(true);
-    // Node's timer starts again whenever the client takes some bytes, and closes the socket when it runs out.
-    if (response.socket) socket.setTimeout(idleMs);
-    else response.once('socket', () => socket.setTimeout(idleMs));
+    if (response.socket) watch();
+    else response.once('socket', watch);
     socket.setMaxListeners(0).on('close', giveUp);
     if (socket.destroyed) giveUp();
     else response.write(chunk, settle);
   });
+}
+
+/** Closes the socket once its client has taken nothing for `idleMs`, unless the returned function is called first. */
+function closeWhenIdle(socket: Socket, idleMs: number): () => void {
+  let mark: string | undefined;
+  let [unchanged, watching] = [0, true];
+  const look = async (): Promise<void> => {
+    const now = await sendQueueOf(socket);
+    [mark, unchanged] = [now, now === mark ? unchanged + 1 : 0];
+    if (watching && unchanged >= LOOKS_PER_IDLE_TIME) socket.destroy();
+  };
+  const timer = setInterval(() => void look(), idleMs / LOOKS_PER_IDLE_TIME);
+  return () => {
+    watching = false;
+    clearInterval(timer);
+  };
 }

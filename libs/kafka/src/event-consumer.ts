@@ -1,5 +1,5 @@
 import { ServerKafka, type KafkaContext } from '@nestjs/microservices';
-import { BackgroundLoop } from '@waypost/service';
+import { BackgroundLoops } from '@waypost/concurrency';
 import kafkajs from 'kafkajs';
 import { Gauge } from 'prom-client';
 import { clientConfig } from './client-config.js';
@@ -20,7 +20,6 @@ export interface ReceivedRecord {
  * committed only after its handler has resolved; one whose handler throws comes again.
  */
 export class EventConsumer {
-  private readonly loop = new BackgroundLoop('consuming events', 1000, () => this.keepRunning());
   private server?: ServerKafka;
   private crashed = false;
   private readonly consuming = new Gauge({
@@ -32,25 +31,17 @@ export class EventConsumer {
     private readonly settings: KafkaSettings,
     private readonly subscription: { topic: string; groupId: string },
     private readonly handle: (record: ReceivedRecord) => Promise<void>,
-  ) {}
-
-  start(): void {
+    loops: BackgroundLoops,
+  ) {
     registerCodecs();
-    this.loop.start();
+    loops.add('consuming events', 1000, () => this.keepRunning());
   }
 
-  async stop(): Promise<void> {
-    await Promise.all([this.loop.stop(), this.close()]);
-    // A connection may have been made while the loop was stopping.
-    await this.close();
-  }
-
-  private async keepRunning(): Promise<boolean> {
+  private async keepRunning(): Promise<void> {
     try {
       if (!this.server) await this.connect();
       this.consuming.set(Number(!this.crashed));
       if (this.crashed) throw new Error('The consumer has stopped, because the broker or its handler kept failing.');
-      return false;
     } catch (error) {
       this.consuming.set(0);
       await this.close();
@@ -92,7 +83,8 @@ export class EventConsumer {
     });
   }
 
-  private async close(): Promise<void> {
+  /** Leaves the group, so that another replica gets the partitions at once. */
+  async close(): Promise<void> {
     const { server } = this;
     this.server = undefined;
     await server?.close().catch(() => undefined);

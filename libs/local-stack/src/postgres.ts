@@ -21,7 +21,11 @@ export interface LocalPostgres {
 }
 
 /** A server on loopback. Without `home`, its data is thrown away when it stops. */
-export async function startPostgres(home?: string, logFile?: string): Promise<LocalPostgres> {
+export async function startPostgres(
+  home?: string,
+  logFile?: string,
+  settings: Record<string, string | number> = {},
+): Promise<LocalPostgres> {
   const folder = ownedFolder(home ?? join(scratchFolder(), 'postgres'));
   if (!home) atStop(() => rmSync(folder, { recursive: true, force: true }));
   const data = join(folder, 'data');
@@ -55,6 +59,7 @@ export async function startPostgres(home?: string, logFile?: string): Promise<Lo
   const port = await freePort();
   const url = `postgres://waypost:${readFileSync(passwordFile, 'utf8')}@${LOOPBACK}:${port}/postgres`;
   const command = [join(binaries, 'postgres'), '-D', data, '-h', LOOPBACK, '-p', String(port), '-k', '', '-N', '200'];
+  command.push(...Object.entries(settings).map(([name, value]) => `--${name}=${value}`));
   let server: Program;
   const start = async (): Promise<void> => {
     server = new Program('PostgreSQL', command, { ...options, stopSignal: 'SIGINT', logFile });
@@ -70,11 +75,14 @@ export async function startPostgres(home?: string, logFile?: string): Promise<Lo
 }
 
 /** The URL of a database on the server. One with a name is kept; one without is new, and dropped by `stopAll`. */
-export async function createDatabase(serverUrl: string, name?: string): Promise<string> {
+export async function createDatabase(serverUrl: string, name?: string, template = 'template0'): Promise<string> {
   const database = name ?? `waypost_${randomBytes(6).toString('hex')}`;
   try {
     if ((await run(serverUrl, 'SELECT FROM pg_database WHERE datname = $1', [database])) === 0) {
-      await run(serverUrl, `CREATE DATABASE ${escapeIdentifier(database)} ENCODING 'UTF8' TEMPLATE template0`);
+      await run(
+        serverUrl,
+        `CREATE DATABASE ${escapeIdentifier(database)} ENCODING 'UTF8' TEMPLATE ${escapeIdentifier(template)}`,
+      );
     }
   } catch (error) {
     throw new LaunchError(`The database ${database} cannot be created: ${error instanceof Error ? error.message : ''}`);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextRound } from 'node:timers/promises';
 import { invalidRequest } from './catalogue.js';
 import { sendProblem } from './send-problem.js';
 
@@ -12,7 +12,8 @@ test('a refused body is read one mebibyte a turn, and a client that sends all of
   const readAtTurns = [];
   const server = createServer((request, response) =>
     sendProblem(request, response, invalidRequest('No.'), async () => {
-      await sleep(20);
+      // A body that went on flowing would be read to its end in these rounds.
+      for (let round = 0; round < 200; round++) await nextRound();
       readAtTurns.push(Math.floor(request.socket.bytesRead / MIB));
     }),
   );

@@ -1,16 +1,18 @@
 import type { Server, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplication } from '@nestjs/common';
+import { BackgroundLoops, type Shutdown } from '@waypost/concurrency';
 import { log } from './log.js';
-import type { Shutdown } from './shutdown.js';
 
 const IDLE_CHECK_MS = 50;
-const BACKGROUND_GRACE_MS = 3000;
+const LOOPS_GRACE_MS = 1000;
+const CLOSING_GRACE_MS = 2000;
 
 /** Takes no new connection, lets requests under way finish, stops the background work and exits. */
 export async function stopGracefully(
   app: INestApplication<Server>,
   shutdown: Shutdown,
+  loops: BackgroundLoops,
   graceMs: number,
 ): Promise<void> {
   if (shutdown.signal.aborted) return;
@@ -29,6 +31,7 @@ export async function stopGracefully(
   clearTimeout(overdue);
 
   // Background work is safe to cut off at any point, so a dependency that hangs need not be waited for.
-  await Promise.race([app.close(), sleep(BACKGROUND_GRACE_MS)]);
+  await Promise.race([loops.stop(), sleep(LOOPS_GRACE_MS)]);
+  await Promise.race([app.close(), sleep(CLOSING_GRACE_MS)]);
   process.exit(0);
 }

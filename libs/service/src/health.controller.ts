@@ -1,8 +1,8 @@
 import { Controller, Get, Header } from '@nestjs/common';
+import { Shutdown } from '@waypost/concurrency';
 import { commonProblem } from '@waypost/problems';
 import { register } from 'prom-client';
 import { Public } from './route-access.js';
-import { Shutdown } from './shutdown.js';
 
 /** What a service cannot work without. */
 export abstract class Readiness {

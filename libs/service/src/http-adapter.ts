@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { ExpressAdapter } from '@nestjs/platform-express';
+import { noteRequest, takeTurnToDiscard } from '@waypost/concurrency';
 import { sendText, WithStatus, type InputLimits } from '@waypost/http';
 import { answerClientError, commonProblem, sendProblem } from '@waypost/problems';
 import type { Express, Response } from 'express';
@@ -8,7 +9,6 @@ import { belowContextPath } from './context-path.js';
 import { messageClassesFor } from './express-prototypes.patch.js';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
-import { noteRequest, takeTurnToDiscard } from './sharing/turns.js';
 
 const MAX_HEADER_BYTES = 65_536;
 /** Longer than a load balancer's usual 60 s, so that it never picks a connection that is just closing. */

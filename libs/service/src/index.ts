@@ -1,4 +1,3 @@
-export { BackgroundLoop } from './background-loop.js';
 export { Readiness } from './health.controller.js';
 export { jsonHttp, JsonTrafficModule } from './json-http.js';
 export { log } from './log.js';
@@ -7,8 +6,4 @@ export { requestIdOf, traceparentOf } from './request-identity.js';
 export { GuardedBy, Public } from './route-access.js';
 export { runService } from './run-service.js';
 export { jsonLimitSettings, limitSettings, serviceSettings, SETTINGS } from './service-settings.js';
-export { FairSlots } from './sharing/fair-slots.js';
-export { JsonTraffic } from './sharing/json-traffic.js';
-export { MemoryBudget, type Claim } from './sharing/memory-budget.js';
-export { takeTurn } from './sharing/turns.js';
-export { Shutdown } from './shutdown.js';
+export { JsonTraffic } from './json-traffic.js';

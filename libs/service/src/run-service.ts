@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import type { Server } from 'node:http';
 import { Module, type DynamicModule, type INestApplication } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { BackgroundLoops, Shutdown, takeTurnToDiscard } from '@waypost/concurrency';
 import { serveApiGroups, type ApiGroup } from '@waypost/openapi';
 import { ProblemFilter, type Catalogue } from '@waypost/problems';
 import { loadSettings, settingNames, SettingsError } from '@waypost/settings';
@@ -13,8 +14,6 @@ import { HttpAdapter, type HttpOptions } from './http-adapter.js';
 import { log, NestLog } from './log.js';
 import { RouteGuard } from './route-access.js';
 import { SETTINGS, type ServiceSettings } from './service-settings.js';
-import { takeTurnToDiscard } from './sharing/turns.js';
-import { Shutdown } from './shutdown.js';
 import { keepRequestsInYoungGeneration } from './v8-flags.patch.js';
 
 export interface ServiceDefinition<Settings> {
@@ -67,10 +66,11 @@ async function start<Settings extends ServiceSettings>(
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop());
 
   const { host, port, contextPath, shutdownGrace } = settings.server;
-  const shutdown = new Shutdown();
+  const [shutdown, loops] = [new Shutdown(), new BackgroundLoops(log)];
   const providers = [
     { provide: SETTINGS, useValue: settings },
     { provide: Shutdown, useValue: shutdown },
+    { provide: BackgroundLoops, useValue: loops },
   ];
   // Express tries routes in order. Nest calls this hook between adding the service's routes and adding its 404.
   const descriptions = {
@@ -90,9 +90,11 @@ async function start<Settings extends ServiceSettings>(
   app.useGlobalFilters(new ProblemFilter(takeTurnToDiscard)).useGlobalGuards(new RouteGuard());
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
 
+  await app.init();
+  loops.start();
   await app.listen(port, host);
   options.logger.started = true;
-  stop = () => stopGracefully(app, shutdown, shutdownGrace);
+  stop = () => stopGracefully(app, shutdown, loops, shutdownGrace);
   log.info({ host, port }, 'listening');
 }
 

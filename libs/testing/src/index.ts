@@ -11,7 +11,7 @@ export {
 } from '@waypost/local-stack';
 export { openBrowser } from './browser.js';
 export { startClamd, THREAT, type TestClamd } from './clamd.js';
-export { newDatabase, startOwnPostgres, sql } from './database.js';
+export { migratedDatabase, newDatabase, startOwnPostgres, sql } from './database.js';
 export { begin, send, type Answer, type Call } from './http.js';
 export { TestIssuer } from './issuer.js';
 export { parseEvent, startKafka, type TestKafka } from './kafka.js';

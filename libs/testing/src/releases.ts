@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { WORKSPACE } from '@waypost/local-stack';
 
 /** The released commits, one for each version of the stored format, oldest first. */
-export const RELEASES = ['a36a516'];
+export const RELEASES = ['a36a516', '930614f'];
 
 /** A checkout of a released commit, with its own packages and its services built. It is kept for the next time. */
 export async function buildRelease(commit: string): Promise<string> {

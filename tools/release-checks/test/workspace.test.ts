@@ -26,10 +26,11 @@ test.each([
 });
 
 test.each([
-  ['outbound/a.js', '../messages/store/b.js', 0],
-  ['messages/store/a.js', '../../settings.js', 0],
-  ['messages/store/a.js', '../../outbound/b.js', 1],
-  ['messages/store/a.js', '../b.js', 1],
+  ['outbound/a.js', '../messages/store/tables/b.js', 0],
+  ['messages/store/tables/a.js', '../../../settings.js', 0],
+  ['messages/store/tables/a.js', '../../transitions.js', 0],
+  ['messages/store/tables/a.js', '../../../outbound/b.js', 1],
+  ['messages/store/tables/a.js', '../../b.js', 1],
   ['unlisted/a.js', '../messages/b.js', 1],
   ['outbound/a.js', '../unlisted/b.js', 1],
 ])('lint finds, when %s imports %s, %i faults', async (file, target, faults) => {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Schema } from '@waypost/avro';
+import { CallerKey, takeTurn } from '@waypost/concurrency';
 import {
   compareMessages,
   orderedVersions,
@@ -8,7 +9,6 @@ import {
   type ReadVersion,
   type RegistryCommit,
 } from '@waypost/registry';
-import { takeTurn } from '@waypost/service';
 import { storedFormsOf } from '../contracts/stored-forms.js';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import {
@@ -83,7 +83,7 @@ export class MessageTypeViews {
     for (const row of shown) {
       const cells = [];
       for (const column of shown) {
-        await takeTurn(name);
+        await takeTurn(CallerKey.task(name));
         cells.push(compare(row, column)?.length ?? null);
       }
       matrix.push(cells);
@@ -113,7 +113,7 @@ async function pairsInUse(contracts: ContractWithSchema[]): Promise<MessageTypeV
   const [pairs, comparisons] = [new Map<string, MessageTypeView['inUse'][number]>(), new Comparisons()];
   for (const consumer of kinds.filter(({ role }) => role === 'CONSUMER')) {
     for (const producer of kinds.filter((other) => areCounterparts(consumer, other))) {
-      if (!comparisons.has(consumer, producer.schema)) await takeTurn(consumer.messageType);
+      if (!comparisons.has(consumer, producer.schema)) await takeTurn(CallerKey.task(consumer.messageType));
       const [reader, writer] = [consumer.messageTypeVersion, producer.messageTypeVersion];
       // Apps may have one version in several editions, and the worst pair counts.
       const differences = comparisons.against(consumer, producer.schema);

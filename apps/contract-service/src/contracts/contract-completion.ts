@@ -1,7 +1,8 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
 import { RegistryFault } from '@waypost/registry';
-import { BackgroundLoop, log } from '@waypost/service';
+import { log } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
 import { Registries } from '../registry/registries.js';
 import { IncompleteContractsRepository, type Origin } from './incomplete-contracts.repository.js';
@@ -18,23 +19,16 @@ type Hashes = Pick<StoredForms, 'valueHash' | 'keyHash'>;
  * verdict needs one, and for all the others in the background, while their commits are still there.
  */
 @Injectable()
-export class ContractCompletion implements OnApplicationBootstrap, OnModuleDestroy {
+export class ContractCompletion {
   private readonly outcomes = new LRUCache<string, Promise<Hashes | undefined>>({ max: 10_000 });
-  private readonly loop = new BackgroundLoop('completing contracts', PAUSE_BETWEEN_ROUNDS_MS, () => this.step());
   private lastCommit = '';
 
   constructor(
     private readonly registries: Registries,
     private readonly repository: IncompleteContractsRepository,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  onModuleDestroy(): void {
-    // It does not wait, since a step may hang on a git server, and can be broken off anywhere.
-    void this.loop.stop();
+    loops: BackgroundLoops,
+  ) {
+    loops.add('completing contracts', PAUSE_BETWEEN_ROUNDS_MS, () => this.step());
   }
 
   /** Nothing if the registry cannot be read, or lacks the commit or the key. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
 import { Database } from '@waypost/database';
 import { typeKeyOf } from '@waypost/registry';
-import { FairSlots } from '@waypost/service';
 import type { ContractInput } from './contract.requests.js';
 
 const VERSIONS_AT_ONCE = 20;
@@ -49,7 +49,7 @@ export class ContractListRepository {
     const filters = [appName, messageType && typeKeyOf(messageType), topic, role, ...(env ? [env] : [])];
     for (let last: Omit<Row, 'json'> | undefined = { appName: '', appVersion: '' }; last;) {
       const values: unknown[] = [last.appName, last.appVersion, ...filters];
-      const rows: Row[] = await this.pages.run(username, () =>
+      const rows: Row[] = await this.pages.run(CallerKey.client(username), () =>
         this.database.read((manager) => manager.query(env ? OF_DEPLOYED : OF_ALL, values)),
       );
       const elements = rows.flatMap(({ json }) => json ?? []).join(',');

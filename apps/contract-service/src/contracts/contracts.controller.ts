@@ -1,6 +1,7 @@
 import { Controller, Delete, Get, HttpCode, Inject, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequireAccess, Username } from '@waypost/auth';
+import { CallerKey } from '@waypost/concurrency';
 import { Input, parseOrRefuse, sendJsonArray } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
 import { JsonTraffic, SETTINGS } from '@waypost/service';
@@ -34,7 +35,7 @@ export class ContractsController {
     @Username() user: string,
     @Req() request: Request,
   ): Promise<void> {
-    await this.traffic.withBody(request, user, ({ value }) =>
+    await this.traffic.withBody(request, CallerKey.client(user), ({ value }) =>
       this.contracts.upload(input, parseOrRefuse(uploadBody, value).contracts, user),
     );
   }

@@ -1,6 +1,7 @@
 import { Controller, Delete, Get, Header, Post, Put, Req } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequireAccess, Username } from '@waypost/auth';
+import { CallerKey } from '@waypost/concurrency';
 import { Input, onlyUtf8, parseOrRefuse, WithStatus } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
 import { JsonTraffic } from '@waypost/service';
@@ -67,7 +68,7 @@ export class GateController {
   ): Promise<WithStatus<Plan | NoPlan>> {
     const answer = await this.traffic.withBody(
       request,
-      user,
+      CallerKey.client(user),
       ({ value }) => this.gate.plan(parseOrRefuse(planBody, value).apps, input),
       onlyUtf8,
     );

@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, takeTurn } from '@waypost/service';
+import { CallerKey, takeTurn } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import { refuseUnlistedEnvironment } from '../environments.js';
 import type { Deployment } from '../names.js';
@@ -60,7 +61,7 @@ export class GateService {
     // The check is one step, so the comparisons, which are what takes long, are made beforehand.
     for (const { source, target } of pairingsOf(own, [...situation.contracts, ...own])) {
       if (rules.comparisons.has(source, target.schema)) continue;
-      await takeTurn(applicant.appName);
+      await takeTurn(CallerKey.task(applicant.appName));
       rules.comparisons.against(source, target.schema);
     }
     return checkDeployment(applicant, situation, rules);

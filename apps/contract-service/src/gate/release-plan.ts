@@ -1,4 +1,4 @@
-import { takeTurn } from '@waypost/service';
+import { CallerKey, takeTurn } from '@waypost/concurrency';
 import { tellSome } from './conflicts.js';
 import { checkDeployment, type Rules } from './deployment-check.js';
 import { namesOf, type ContractWithSchema } from './interaction.js';
@@ -29,7 +29,7 @@ export function planRelease(
     const judged: { step: Step; verdict: Verdict }[] = [];
     for (const step of waiting) {
       judged.push({ step, verdict: checkDeployment(step, situation, rules) });
-      await takeTurn(situation.environment);
+      await takeTurn(CallerKey.task(situation.environment));
     }
     // A warning may go away once another version is deployed, as when that takes over a topic.
     const passing = judged

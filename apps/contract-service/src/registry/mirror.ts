@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
 import { blobsIn, treeIn, type Tree } from '@waypost/registry';
 import { log } from '@waypost/service';
@@ -13,7 +14,7 @@ import type { Remote } from './remote.js';
 export class Mirror {
   readonly folder: string;
   /** One operation at a time, so that none meets a mirror that is being replaced. */
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new FairSlots(1);
 
   constructor(
     private readonly remote: Remote,
@@ -78,9 +79,7 @@ export class Mirror {
   }
 
   private enqueue<Result>(operation: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(operation);
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.turns.run(CallerKey.task('git'), operation);
   }
 
   private withRepair<Result>(operation: () => Promise<Result>): Promise<Result> {

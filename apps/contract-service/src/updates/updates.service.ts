@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { CallerKey, takeTurn } from '@waypost/concurrency';
 import { orderedVersions, RegistryFault, typeKeyOf } from '@waypost/registry';
-import { takeTurn } from '@waypost/service';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import type { Contract } from '../gate/interaction.js';
@@ -65,7 +65,7 @@ export class UpdatesService {
     const judge = judgeAgainst(counterparts, deployed);
     const candidates = [];
     for await (const read of commit.schemas(descriptor, newer)) {
-      await takeTurn(descriptor.messageType);
+      await takeTurn(CallerKey.task(descriptor.messageType));
       candidates.push(judge(read));
     }
     return { commit: commit.hash, candidates };

@@ -7,9 +7,9 @@ import {
   type MessageSent,
 } from '@waypost/kafka';
 import { bareMediaType } from '../messages/media-type.js';
-import type { FeedEntry } from '../messages/store/feed.repository.js';
-import type { SentRow } from '../messages/store/sent.outbox.js';
-import type { StatusChange } from '../messages/store/tracking.entities.js';
+import type { FeedEntry } from '../messages/store/listing/feed.repository.js';
+import type { SentRow } from '../messages/store/outboxes/sent.outbox.js';
+import type { StatusChange } from '../messages/store/tables/tracking.entities.js';
 
 function sharedFields(row: FeedEntry | SentRow): Omit<MessageReceived, 'scanStatus' | 'receivedAt'> {
   return {

@@ -1,22 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  Inject,
-  Injectable,
-  type OnApplicationBootstrap,
-  type OnModuleDestroy,
-  type OnModuleInit,
-} from '@nestjs/common';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import { Database, DatabaseSession } from '@waypost/database';
 import { EventPublisher, toRecord, type CloudEvent, type Destination } from '@waypost/kafka';
-import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
+import { log, SETTINGS } from '@waypost/service';
 import { reportBacklog, type Backlog } from '../backlog-metrics.js';
-import { FEED } from '../messages/store/arrival.repository.js';
-import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
+import { FEED } from '../messages/store/listing/arrival.repository.js';
+import type { Outbox } from '../messages/store/outboxes/outbox.js';
+import { ReceivedOutbox } from '../messages/store/outboxes/received.outbox.js';
+import { SentOutbox } from '../messages/store/outboxes/sent.outbox.js';
+import { StatusChangeOutbox } from '../messages/store/outboxes/status-change.outbox.js';
 import type { Settings } from '../settings.js';
-import type { Outbox } from '../messages/store/outbox.js';
-import { ReceivedOutbox } from '../messages/store/received.outbox.js';
-import { SentOutbox } from '../messages/store/sent.outbox.js';
-import { StatusChangeOutbox } from '../messages/store/status-change.outbox.js';
+import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { AvroEvents } from './avro/avro-events.js';
 import { receivedEvent, sentEvent, statusEvent } from './cloud-events.js';
 
@@ -38,8 +33,8 @@ function asJson<Row>(topic: string | undefined, eventOf: (row: Row) => CloudEven
 
 /** Carries events from the outboxes to Kafka, at least once and in order, on one replica at a time. */
 @Injectable()
-export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
-  private readonly relaying: { loop: BackgroundLoop; publisher: EventPublisher }[] = [];
+export class EventRelay implements OnModuleInit, OnModuleDestroy {
+  private readonly publishers: EventPublisher[] = [];
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -48,6 +43,7 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
     private readonly database: Database,
     private readonly avro: AvroEvents,
     private readonly statusChanges: StatusChangeOutbox,
+    private readonly loops: BackgroundLoops,
   ) {}
 
   /** Before the sweep starts and requests come in, since both must know which events are waited for. */
@@ -65,12 +61,8 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
     await this.prepare(this.statusChanges, asJson(topics?.messageStatus, statusEvent));
   }
 
-  onApplicationBootstrap(): void {
-    for (const { loop } of this.relaying) loop.start();
-  }
-
   async onModuleDestroy(): Promise<void> {
-    await Promise.allSettled(this.relaying.map(({ loop, publisher }) => loop.stop().then(() => publisher.close())));
+    await Promise.allSettled(this.publishers.map((publisher) => publisher.close()));
   }
 
   private async prepare<Row>(outbox: Outbox<Row>, destination: Destination<Row> | undefined): Promise<void> {
@@ -82,10 +74,10 @@ export class EventRelay implements OnModuleInit, OnApplicationBootstrap, OnModul
       await outbox.setConfigured(true);
       const route = { ...destination, outbox, publisher: new EventPublisher(this.settings.kafka, SERVICE) };
       const isWoken = outbox instanceof ReceivedOutbox;
-      const loop = new BackgroundLoop(`relaying ${event} events`, isWoken ? PAUSE_MS.woken : PAUSE_MS.others, () =>
+      const loop = this.loops.add(`relaying ${event} events`, isWoken ? PAUSE_MS.woken : PAUSE_MS.others, () =>
         this.relayBatch(route),
       );
-      this.relaying.push({ loop, publisher: route.publisher });
+      this.publishers.push(route.publisher);
       if (isWoken) this.arrivals.watch(FEED, () => loop.wake());
     } else if (await outbox.isConfigured()) {
       const retire = this.settings.messageexchange.kafka.retireUnsetTopics;

@@ -1,17 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { isDeliverable } from '../messages/scan-status.js';
-import { FEED } from '../messages/store/arrival.repository.js';
-import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
-import { FeedRepository, type FeedEntry, type FeedQuery } from '../messages/store/feed.repository.js';
-import { InboundRepository } from '../messages/store/inbound.repository.js';
+import { Caller } from '@waypost/auth';
+import { CallerKey } from '@waypost/concurrency';
 import { Intake, type Upload } from '../messages/intake.js';
-import type { InboundMessage, NewMessage } from '../messages/store/message.entities.js';
+import { isDeliverable } from '../messages/scan-status.js';
+import { LookUpRepository } from '../messages/store/delivery/look-up.repository.js';
+import { FEED } from '../messages/store/listing/arrival.repository.js';
+import { FeedRepository, type FeedEntry, type FeedQuery } from '../messages/store/listing/feed.repository.js';
+import { InboundRepository } from '../messages/store/storing/inbound.repository.js';
+import type { InboundMessage, NewMessage } from '../messages/store/tables/message.entities.js';
 import { PartnerRules } from '../partners/partner-rules.js';
 import { Quotas } from '../partners/quotas.js';
 import type { Payload } from '../payloads/payload.js';
 import { problem } from '../problems.js';
-import { FeedReader } from '../waiting/feed-reader.js';
-import type { Wait } from '../waiting/waiting-polls.js';
+import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
+import { FeedReader, type FeedFollower } from '../waiting/feed-reader.js';
 
 /** Messages from partners to internal applications. */
 @Injectable()
@@ -19,6 +21,7 @@ export class InboundService {
   constructor(
     private readonly intake: Intake,
     private readonly messages: InboundRepository,
+    private readonly lookUps: LookUpRepository,
     private readonly feed: FeedRepository,
     private readonly arrivals: ArrivalNotifier,
     private readonly reader: FeedReader,
@@ -28,7 +31,8 @@ export class InboundService {
 
   async upload(message: NewMessage, upload: Upload): Promise<void> {
     const { bpId, messageId } = message;
-    const findTaken = (): Promise<InboundMessage | undefined> => this.messages.find(messageId);
+    const findTaken = (): Promise<InboundMessage | undefined> =>
+      this.lookUps.findInbound(messageId, CallerKey.partner(bpId));
     const checkQuota = (size: number): Promise<void> => this.quotas.check(bpId, size, () => findTaken().then(Boolean));
     const hasQuota = this.rules.quotaOf(bpId) !== undefined;
     if (hasQuota) await checkQuota(upload.declaredSize ?? 0);
@@ -44,8 +48,8 @@ export class InboundService {
     this.arrivals.announce(FEED);
   }
 
-  async find(messageId: string): Promise<InboundMessage> {
-    const message = await this.messages.find(messageId);
+  async find(messageId: string, caller: Caller): Promise<InboundMessage> {
+    const message = await this.lookUps.findInbound(messageId, caller.key);
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     return message;
   }
@@ -55,7 +59,7 @@ export class InboundService {
     return message;
   }
 
-  readFeed(query: Omit<FeedQuery, 'after'> & { after?: string }, wait?: Wait): Promise<FeedEntry[]> {
-    return this.reader.read('feed', query.after, wait, (after) => this.feed.list({ ...query, after }));
+  readFeed(query: Omit<FeedQuery, 'after'> & { after?: string }, follower: FeedFollower): Promise<FeedEntry[]> {
+    return this.reader.read('feed', query.after, follower, (after) => this.feed.list({ ...query, after }));
   }
 }

@@ -1,13 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { Caller } from '@waypost/auth';
+import { CallerKey, CallerLimit, MemoryBudget } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
-import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
+import { SETTINGS } from '@waypost/service';
 import type { Payload } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
-import { problem } from '../problems.js';
+import { problem, tooMany } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { StoredMessage } from './store/message.entities.js';
 import { shareOf, shareOfApplication } from './memory-share.js';
-import { PartnerLimit } from './partner-limit.js';
+import type { StoredMessage } from './store/tables/message.entities.js';
 
 /** A payload on its way in. */
 export interface Upload {
@@ -15,8 +16,7 @@ export interface Upload {
   /** Whether the client holds the payload back until it is told to go on. */
   asksFirst: boolean;
   declaredSize?: number;
-  /** The subject of the sender's token. */
-  subject: string;
+  sender: Caller;
   /** Asked after the last chunk, since it may come in a trailer. */
   declaredSha256: () => string[];
 }
@@ -32,45 +32,38 @@ interface Destination<Taken> {
 /** The way in for both directions: payload first, then the row, and a verdict on an id that is already taken. */
 @Injectable()
 export class Intake {
-  private readonly limit: PartnerLimit;
+  private readonly limit: CallerLimit;
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
     private readonly payloads: PayloadsService,
     private readonly memory: MemoryBudget,
   ) {
-    this.limit = new PartnerLimit(
-      settings.messageexchange.limits.maxUploadsPerPartner,
-      'TOO_MANY_UPLOADS',
-      'uploads for one partner',
-    );
+    const { maxUploadsPerPartner } = settings.messageexchange.limits;
+    this.limit = new CallerLimit(maxUploadsPerPartner, tooMany('TOO_MANY_UPLOADS', 'uploads for one partner'));
   }
 
   /** Resolves once the message is durable. For a repetition, it gives the message that was stored before. */
-  async accept<Taken extends StoredMessage>(
-    upload: Upload,
-    destination: Destination<Taken>,
-  ): Promise<Taken | undefined> {
-    const partner = `${destination.direction} ${destination.bpId}`;
-    this.limit.enter(partner);
-    let claim: Claim | undefined;
-    try {
+  accept<Taken extends StoredMessage>(upload: Upload, destination: Destination<Taken>): Promise<Taken | undefined> {
+    const { direction, bpId } = destination;
+    return this.limit.run(shareOf(bpId, direction === 'inbound' ? 'incoming' : 'outgoing'), async () => {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
-      if (taken) refuseConflict(taken, destination.bpId, { size: upload.declaredSize });
+      if (taken) refuseConflict(taken, bpId, { size: upload.declaredSize });
       const share = this.shareFor(upload, destination);
-      claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
-      const payload = await this.payloads.receive(upload.chunks, share);
-      await this.checkDigest(payload, upload.declaredSha256());
-      return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);
-    } finally {
-      claim?.release();
-      this.limit.leave(partner);
-    }
+      const claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
+      try {
+        const payload = await this.payloads.receive(upload.chunks, share);
+        await this.checkDigest(payload, upload.declaredSha256());
+        return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);
+      } finally {
+        claim.release();
+      }
+    });
   }
 
-  private shareFor({ subject, declaredSize }: Upload, { direction, bpId }: Destination<unknown>): string {
-    if (direction === 'inbound') return shareOf(bpId, 'uploads');
-    return shareOfApplication(subject, this.payloads.fitsInRow(declaredSize) ? 'small' : 'large');
+  private shareFor({ sender, declaredSize }: Upload, { direction, bpId }: Destination<unknown>): CallerKey {
+    if (direction === 'inbound') return shareOf(bpId, 'incoming');
+    return shareOfApplication(sender.key, !this.payloads.fitsInRow(declaredSize));
   }
 
   /** After an outage the commit may still have happened, so only a refusal discards the payload. */

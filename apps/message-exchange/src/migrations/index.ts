@@ -5,6 +5,9 @@ import { IndexTracking1798329600001 } from './1798329600001-index-tracking.js';
 import { IndexFilterCombinations1798416000000 } from './1798416000000-index-filter-combinations.js';
 import { AddFileNamesAndAvroEvents1798502400000 } from './1798502400000-add-file-names-and-avro-events.js';
 import { IndexAvroEvents1798502400001 } from './1798502400001-index-avro-events.js';
+import { AddNamesAndTablesByStatus1798675200000 } from './1798675200000-add-names-and-tables-by-status.js';
+import { FillTablesByStatus1798675200001 } from './1798675200001-fill-tables-by-status.js';
+import { DropIndexesOnStatus1798675200002 } from './1798675200002-drop-indexes-on-status.js';
 
 export const MIGRATIONS = [
   CreateMailboxes1798156800000,
@@ -14,4 +17,7 @@ export const MIGRATIONS = [
   IndexFilterCombinations1798416000000,
   AddFileNamesAndAvroEvents1798502400000,
   IndexAvroEvents1798502400001,
+  AddNamesAndTablesByStatus1798675200000,
+  FillTablesByStatus1798675200001,
+  DropIndexesOnStatus1798675200002,
 ];

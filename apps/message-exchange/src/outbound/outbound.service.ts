@@ -1,15 +1,22 @@
 import { Injectable } from '@nestjs/common';
+import { CallerKey, type Wait } from '@waypost/concurrency';
 import { log } from '@waypost/service';
-import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { Intake, type Upload } from '../messages/intake.js';
-import type { ListedMessage, NewOutboundMessage, OutboundMessage } from '../messages/store/message.entities.js';
+import { LookUpRepository } from '../messages/store/delivery/look-up.repository.js';
+import {
+  PollRepository,
+  UNKNOWN_CURSOR,
+  type PagedMessage,
+  type Poll,
+} from '../messages/store/listing/poll.repository.js';
+import { OutboundRepository } from '../messages/store/storing/outbound.repository.js';
+import type { ListedMessage, NewOutboundMessage, OutboundMessage } from '../messages/store/tables/message.entities.js';
 import { PartnerRules } from '../partners/partner-rules.js';
 import { PartnersService } from '../partners/partners.service.js';
 import { PollTimes } from '../partners/poll-times.js';
 import { problem } from '../problems.js';
-import { OutboundRepository } from '../messages/store/outbound.repository.js';
-import { PollRepository, UNKNOWN_CURSOR, type PagedMessage, type Poll } from '../messages/store/poll.repository.js';
-import { WaitingPolls, type Wait } from '../waiting/waiting-polls.js';
+import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
+import { WaitingPolls } from '../waiting/waiting-polls.js';
 
 export interface MessageList {
   start: ListedMessage[];
@@ -23,6 +30,7 @@ export class OutboundService {
   constructor(
     private readonly intake: Intake,
     private readonly messages: OutboundRepository,
+    private readonly lookUps: LookUpRepository,
     private readonly polls: PollRepository,
     private readonly arrivals: ArrivalNotifier,
     private readonly waitingPolls: WaitingPolls,
@@ -38,7 +46,7 @@ export class OutboundService {
       direction: 'outbound',
       bpId,
       insert: (payload) => this.messages.insert(message, payload),
-      findTaken: () => this.messages.find(bpId, messageId),
+      findTaken: () => this.lookUps.findOutbound(message, upload.sender.key),
     });
     if (earlier && earlier.topicName !== topicName) {
       const entry = { bpId, messageId, topicName, storedTopicName: earlier.topicName };
@@ -53,7 +61,7 @@ export class OutboundService {
   }
 
   async find(bpId: string, messageId: string): Promise<OutboundMessage> {
-    const message = await this.messages.find(bpId, messageId);
+    const message = await this.lookUps.findOutbound({ bpId, messageId }, CallerKey.partner(bpId));
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     return message;
   }
@@ -67,7 +75,7 @@ export class OutboundService {
   private async first(poll: Omit<Poll, 'size'>): Promise<OutboundMessage[]> {
     const [listed] = await this.list({ ...poll, size: 1, cursorMustExist: true });
     if (!listed) return [];
-    const message = await this.messages.find(poll.bpId, listed.messageId);
+    const message = await this.lookUps.findOutbound({ ...listed, bpId: poll.bpId }, CallerKey.partner(poll.bpId));
     // It has expired between the two queries, so the one after it is next.
     return message?.available ? [message] : this.first(poll);
   }

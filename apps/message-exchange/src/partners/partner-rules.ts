@@ -1,24 +1,24 @@
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { BackgroundLoop } from '@waypost/service';
-import { PartnerRepository, type PartnerRule } from '../messages/store/partner.repository.js';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import { problem } from '../problems.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
+import { PartnerRepository, type PartnerRule } from './partner.repository.js';
 
 const RELOAD_MS = 2000;
 
 /** Suspensions and quotas, held in memory so that a poll needs no query for them. */
 @Injectable()
-export class PartnerRules implements OnModuleInit, OnModuleDestroy {
+export class PartnerRules implements OnModuleInit {
   private rules = new Map<string, PartnerRule>();
   private readonly loads = { started: 0, applied: 0 };
-  private readonly reloading = new BackgroundLoop("reading partners' rules", RELOAD_MS, () =>
-    this.reload().then(() => false),
-  );
 
   constructor(
     private readonly store: PartnerRepository,
     private readonly arrivals: ArrivalNotifier,
-  ) {}
+    loops: BackgroundLoops,
+  ) {
+    loops.add("reading partners' rules", RELOAD_MS, () => this.reload());
+  }
 
   refuseIfSuspended(bpId: string): void {
     if (this.rules.get(bpId)?.suspended) throw problem('PARTNER_SUSPENDED');
@@ -38,12 +38,7 @@ export class PartnerRules implements OnModuleInit, OnModuleDestroy {
     for (const { bpId, suspended } of rules) if (suspended) this.arrivals.wake(bpId);
   }
 
-  async onModuleInit(): Promise<void> {
-    await this.reload();
-    this.reloading.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.reloading.stop();
+  onModuleInit(): Promise<void> {
+    return this.reload();
   }
 }

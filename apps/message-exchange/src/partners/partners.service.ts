@@ -1,12 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
-import { AuditRepository } from '../messages/store/audit.repository.js';
-import { PartnerRepository, type PartnerRow, type PartnerRule } from '../messages/store/partner.repository.js';
-import type { AuditEntry } from '../messages/store/tracking.entities.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { PartnerRules } from './partner-rules.js';
+import { PartnerRepository, type PartnerRow, type PartnerRule } from './partner.repository.js';
 import { PollTimes } from './poll-times.js';
 
 @Injectable()
@@ -17,7 +15,6 @@ export class PartnersService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly store: PartnerRepository,
-    private readonly audit: AuditRepository,
     private readonly rules: PartnerRules,
     private readonly pollTimes: PollTimes,
   ) {}
@@ -36,10 +33,6 @@ export class PartnersService {
     await this.store.update(bpId, wanted, subject);
     await this.rules.reload();
     return this.find(bpId);
-  }
-
-  auditEntries(after: string | undefined, size: number): Promise<AuditEntry[]> {
-    return this.audit.list(after, size);
   }
 
   async refuseIfUnknown(bpId: string): Promise<void> {

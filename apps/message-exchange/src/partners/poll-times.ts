@@ -1,18 +1,22 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { BackgroundLoop } from '@waypost/service';
-import { PartnerRepository } from '../messages/store/partner.repository.js';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
+import { PartnerRepository } from './partner.repository.js';
 
 const FLUSH_MS = 5000;
 const REWRITE_MS = 30_000;
 
 /** Remembers when partners poll, and writes each one's time at most every half minute, so that a poll writes nothing. */
 @Injectable()
-export class PollTimes implements OnApplicationBootstrap, OnModuleDestroy {
+export class PollTimes implements OnModuleDestroy {
   private readonly unwritten = new Map<string, number>();
   private readonly lastWritten = new Map<string, number>();
-  private readonly flushing = new BackgroundLoop('recording the times of polls', FLUSH_MS, () => this.flush());
 
-  constructor(private readonly store: PartnerRepository) {}
+  constructor(
+    private readonly store: PartnerRepository,
+    loops: BackgroundLoops,
+  ) {
+    loops.add('recording the times of polls', FLUSH_MS, () => this.flush());
+  }
 
   note(bpId: string): void {
     this.unwritten.set(bpId, Date.now());
@@ -22,17 +26,12 @@ export class PollTimes implements OnApplicationBootstrap, OnModuleDestroy {
     return this.unwritten.has(bpId);
   }
 
-  onApplicationBootstrap(): void {
-    this.flushing.start();
-  }
-
   async onModuleDestroy(): Promise<void> {
-    await this.flushing.stop();
     this.lastWritten.clear();
     await this.flush().catch(() => false);
   }
 
-  private async flush(): Promise<boolean> {
+  private async flush(): Promise<void> {
     const now = Date.now();
     for (const [bpId, at] of this.lastWritten) if (now - at >= REWRITE_MS) this.lastWritten.delete(bpId);
     const due = [...this.unwritten].filter(([bpId]) => !this.lastWritten.has(bpId));
@@ -41,6 +40,5 @@ export class PollTimes implements OnApplicationBootstrap, OnModuleDestroy {
       this.lastWritten.set(bpId, now);
       if (this.unwritten.get(bpId) === at) this.unwritten.delete(bpId);
     }
-    return false;
   }
 }

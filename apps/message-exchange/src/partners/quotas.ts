@@ -1,18 +1,23 @@
-import { Injectable } from '@nestjs/common';
-import { PartnerRepository } from '../messages/store/partner.repository.js';
+import { Inject, Injectable } from '@nestjs/common';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import { problem } from '../problems.js';
+import type { Settings } from '../settings.js';
 import { PartnerRules } from './partner-rules.js';
+import { PartnerRepository } from './partner.repository.js';
 
 /** Keeps a partner's uncollected uploads within its quota. Uploads that end together on two replicas can both pass. */
 @Injectable()
 export class Quotas {
-  /** For each partner, the last of the uploads that take turns to be checked and stored. */
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns: FairSlots;
 
   constructor(
+    @Inject(SETTINGS) { datasource }: Settings,
     private readonly rules: PartnerRules,
     private readonly store: PartnerRepository,
-  ) {}
+  ) {
+    this.turns = new FairSlots(Infinity, { each: 1, longestWaitMs: datasource.timeout });
+  }
 
   /** `isRepetition` lets a message pass that is already stored, and so adds nothing. */
   async check(bpId: string, size: number, isRepetition: () => Promise<boolean>): Promise<void> {
@@ -28,11 +33,6 @@ export class Quotas {
 
   /** Lets no other upload of a partner with a quota come between a check and its insert. */
   inTurn<Result>(bpId: string, checkAndInsert: () => Promise<Result>): Promise<Result> {
-    const result = (this.turns.get(bpId) ?? Promise.resolve()).then(checkAndInsert);
-    const turn: Promise<unknown> = result
-      .catch(() => undefined)
-      .then(() => this.turns.get(bpId) === turn && this.turns.delete(bpId));
-    this.turns.set(bpId, turn);
-    return result;
+    return this.turns.run(CallerKey.partner(bpId), checkAndInsert);
   }
 }

@@ -1,8 +1,9 @@
 import { createHash, hash, randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { CallerKey, FairSlots, takeTurn } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
-import { log, SETTINGS, takeTurn } from '@waypost/service';
+import { log, SETTINGS } from '@waypost/service';
 import type { Settings } from '../settings.js';
 import { FileStore } from './file-store.js';
 import { LoosePayloadRepository } from './loose-payload.repository.js';
@@ -12,6 +13,7 @@ import type { Payload } from './payload.js';
 /** Added to the longest upload, for the sync and the commit that follow it. */
 const ORPHAN_MARGIN_MS = 3_600_000;
 const SWEEP_BATCH = 100;
+const REMOVALS_AT_ONCE = 4;
 /** What the sockets and the chunks between them hold, beside a store's own buffers. */
 const IN_TRANSIT_BYTES = 256 * 1024;
 /** A payload for a row is held in chunks, whole, and in its batch. */
@@ -54,7 +56,7 @@ export class PayloadsService implements OnModuleInit {
   }
 
   /** The result stays loose, and is swept in the end, unless a message takes it. */
-  async receive(chunks: AsyncGenerator<Buffer>, caller: string): Promise<Payload> {
+  async receive(chunks: AsyncGenerator<Buffer>, caller: CallerKey): Promise<Payload> {
     const head: Buffer[] = [];
     let size = 0;
     while (this.fitsInRow(size)) {
@@ -69,7 +71,7 @@ export class PayloadsService implements OnModuleInit {
     return this.store(head, chunks, caller);
   }
 
-  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>, caller: string): Promise<Payload> {
+  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>, caller: CallerKey): Promise<Payload> {
     const digest = createHash('sha256');
     let size = 0;
     const measured = (chunk: Buffer): Buffer => {
@@ -109,11 +111,8 @@ export class PayloadsService implements OnModuleInit {
   /** Removes some of the loose payloads whose time has come, and tells whether more may be waiting. */
   async sweep(): Promise<boolean> {
     const keys = await this.loose.abandonDue(SWEEP_BATCH);
-    const queue = keys.values();
-    const work = async (): Promise<void> => {
-      for (const key of queue) await this.discard(key);
-    };
-    await Promise.all([work(), work(), work(), work()]);
+    const slots = new FairSlots(REMOVALS_AT_ONCE);
+    await Promise.all(keys.map((key) => slots.run(CallerKey.task('sweep'), () => this.discard(key))));
     return keys.length === SWEEP_BATCH;
   }
 

@@ -12,7 +12,7 @@ import {
   UploadPartCommand,
   type CompletedPart,
 } from '@aws-sdk/client-s3';
-import { takeTurn } from '@waypost/service';
+import { CallerKey, takeTurn } from '@waypost/concurrency';
 import type { S3Settings } from '../settings.js';
 import { storeProblem, type ByteRange, type ChunkSink, type PayloadStore } from './payload-store.js';
 
@@ -53,7 +53,7 @@ export class S3Store implements PayloadStore {
     let UploadId: string | undefined;
     for await (const { Body, last } of partsOf(chunks)) {
       // Hashing a part, here and for the request's signature, holds the event loop for some milliseconds.
-      await takeTurn('S3');
+      await takeTurn(CallerKey.task('S3'));
       // A bucket with Object Lock takes no content without a checksum.
       const content = { ...object, Body, ContentMD5: createHash('md5').update(Body).digest('base64') };
       if (last && done.length === 0) {

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
-import { TrackingModule } from '../tracking/tracking.module.js';
 import { MessagesModule } from '../messages/messages.module.js';
+import { TrackingModule } from '../tracking/tracking.module.js';
+import { SnapshotAge } from './snapshot-age.js';
 import { Sweeper } from './sweeper.js';
 
-@Module({ imports: [TrackingModule, MessagesModule], providers: [Sweeper] })
+@Module({ imports: [TrackingModule, MessagesModule], providers: [Sweeper, SnapshotAge] })
 export class RetentionModule {}

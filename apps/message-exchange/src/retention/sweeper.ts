@@ -1,45 +1,33 @@
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import { DatabaseSession } from '@waypost/database';
-import { BackgroundLoop, SETTINGS } from '@waypost/service';
+import { SETTINGS } from '@waypost/service';
+import { BATCH, ExpiryRepository } from '../messages/store/retention/expiry.repository.js';
+import { DIRECTIONS } from '../messages/store/tables/directions.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
-import { DIRECTIONS } from '../messages/store/directions.js';
 import { StatusChanges } from '../tracking/status-changes.js';
-import { BATCH, ExpiryRepository } from '../messages/store/expiry.repository.js';
 
 /**
  * Frees the space of what has expired, and reports what nobody collects, on one replica at a time. Polls and downloads
  * do not depend on it: they check the time.
  */
 @Injectable()
-export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
-  /** Two, so that a store that hangs does not hold up the sweep of the database. */
-  private readonly loops: BackgroundLoop[];
-
+export class Sweeper {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     session: DatabaseSession,
     private readonly expiry: ExpiryRepository,
     private readonly changes: StatusChanges,
     payloads: PayloadsService,
+    loops: BackgroundLoops,
   ) {
     const { sweepInterval } = settings.messageexchange;
-    const loop = (task: string, sweep: () => Promise<boolean>): BackgroundLoop => {
-      return new BackgroundLoop(task, sweepInterval, async () => (await session.leads(task)) && sweep());
-    };
+    const loop = (task: string, sweep: () => Promise<boolean>): { wake: () => void } =>
+      loops.add(task, sweepInterval, async () => (await session.leads(task)) && sweep());
+    // Two loops, so that a store that hangs does not hold up the sweep of the database.
     const payloadLoop = loop('the sweep of payloads', () => payloads.sweep());
-    const messageLoop = loop('the sweep of messages and statuses', () =>
-      this.sweepMessages().finally(() => payloadLoop.wake()),
-    );
-    this.loops = [messageLoop, payloadLoop];
-  }
-
-  onApplicationBootstrap(): void {
-    for (const loop of this.loops) loop.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
-    await Promise.all(this.loops.map((loop) => loop.stop()));
+    loop('the sweep of messages and statuses', () => this.sweepMessages().finally(() => payloadLoop.wake()));
   }
 
   /** Tells whether more may be waiting. */

@@ -1,14 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { CallerKey } from '@waypost/concurrency';
 import { SETTINGS } from '@waypost/service';
-import { FEED } from '../messages/store/arrival.repository.js';
-import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
-import { InboundRepository } from '../messages/store/inbound.repository.js';
+import { AuditRepository } from '../audit/audit.repository.js';
+import { isDeliverable } from '../messages/scan-status.js';
+import { LookUpRepository } from '../messages/store/delivery/look-up.repository.js';
+import { ScanRepository } from '../messages/store/delivery/scan.repository.js';
+import { FEED } from '../messages/store/listing/arrival.repository.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
-import { isDeliverable } from '../messages/scan-status.js';
-import { ScanRepository } from '../messages/store/scan.repository.js';
-import { AuditRepository } from '../messages/store/audit.repository.js';
 import { StatusChanges } from '../tracking/status-changes.js';
+import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { Scanner } from './scanner.js';
 
 @Injectable()
@@ -16,7 +17,7 @@ export class RescanService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly scans: ScanRepository,
-    private readonly messages: InboundRepository,
+    private readonly messages: LookUpRepository,
     private readonly scanner: Scanner,
     private readonly arrivals: ArrivalNotifier,
     private readonly changes: StatusChanges,
@@ -24,7 +25,9 @@ export class RescanService {
   ) {}
 
   async request({ bpId, messageId }: { bpId: string; messageId: string }, subject: string): Promise<void> {
-    await (this.settings.messageexchange.malwarescan.enabled ? this.scanAgain(messageId) : this.release(messageId));
+    await (this.settings.messageexchange.malwarescan.enabled
+      ? this.scanAgain(messageId)
+      : this.release(messageId, subject));
     await this.audit.addRescan({ subject, bpId, messageId });
   }
 
@@ -34,14 +37,14 @@ export class RescanService {
   }
 
   /** Releasing a message that is not blocked changes nothing, so that the request can be repeated. */
-  private async release(messageId: string): Promise<void> {
+  private async release(messageId: string, subject: string): Promise<void> {
     const moved = await this.scans.release(messageId);
     if (moved) {
       this.changes.announce('inbound', moved);
       this.arrivals.announce(FEED);
       return;
     }
-    const message = await this.messages.find(messageId);
+    const message = await this.messages.findInbound(messageId, CallerKey.client(subject));
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     if (!isDeliverable(message.scanStatus)) throw problem('SCANNING_OFF');
   }

@@ -1,17 +1,18 @@
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import type { ScanStatus } from '@waypost/kafka';
 import { Problem } from '@waypost/problems';
-import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
+import { log, SETTINGS } from '@waypost/service';
 import { Counter } from 'prom-client';
 import { reportBacklog } from '../backlog-metrics.js';
-import { FEED } from '../messages/store/arrival.repository.js';
-import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
+import { ScanRepository, type ScanClaim } from '../messages/store/delivery/scan.repository.js';
+import { FEED } from '../messages/store/listing/arrival.repository.js';
 import type { ChunkSink } from '../payloads/payload-store.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
 import { StatusChanges } from '../tracking/status-changes.js';
+import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { Clamd, ClamdUnreachable, verdictOf } from './clamd.js';
-import { ScanRepository, type Claim } from '../messages/store/scan.repository.js';
 
 const MAX_FAILURES = 5;
 /** A verdict that waits for its commit leaves its slot to the next scan, as long as no more than this many wait. */
@@ -33,10 +34,10 @@ for (const status of ['NO_THREATS_FOUND', 'THREATS_FOUND', 'SCAN_FAILED']) verdi
 
 /** Scans pending messages, several at a time, on every replica that has scanning on. */
 @Injectable()
-export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
+export class Scanner {
   private readonly settings: Settings['messageexchange']['malwarescan'];
   private readonly clamd: Clamd;
-  private readonly loop = new BackgroundLoop('the malware scan', 1000, () => this.startScans());
+  private readonly loop?: { wake: () => void };
   /** Payloads in the database have slots of their own, so that large files or a stalled store cannot hold them up. */
   private readonly slotsByStorage = [true, false].map((inline) => ({ inline, running: 0 }));
   private mustPingClamd = true;
@@ -48,28 +49,22 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly payloads: PayloadsService,
     private readonly arrivals: ArrivalNotifier,
     private readonly changes: StatusChanges,
+    loops: BackgroundLoops,
   ) {
     this.settings = settings.messageexchange.malwarescan;
     this.clamd = new Clamd(this.settings.clamd);
     reportBacklog('scan', 'Messages that wait for their malware scan', () => scans.backlog());
+    if (!this.settings.enabled) return;
+    this.loop = loops.add('the malware scan', 1000, () => this.startScans());
+    arrivals.watch(FEED, () => this.wake());
   }
 
   wake(): void {
-    this.loop.wake();
+    this.loop?.wake();
   }
 
-  onApplicationBootstrap(): void {
-    if (!this.settings.enabled) return;
-    this.arrivals.watch(FEED, () => this.wake());
-    this.loop.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
-  }
-
-  private async startScans(): Promise<boolean> {
-    if (this.unrecorded >= MAX_UNRECORDED) return false;
+  private async startScans(): Promise<void> {
+    if (this.unrecorded >= MAX_UNRECORDED) return;
     if (this.mustPingClamd) await this.clamd.ping();
     this.mustPingClamd = false;
     const { concurrency } = this.settings;
@@ -87,11 +82,10 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
           );
       }
     }
-    return false;
   }
 
   /** Gives nothing if the scan is put off. */
-  private async verdictOn(claim: Claim): Promise<Verdict | undefined> {
+  private async verdictOn(claim: ScanClaim): Promise<Verdict | undefined> {
     try {
       return await this.scan(claim);
     } catch (error) {
@@ -106,7 +100,7 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  private async record(claim: Claim, verdict: Verdict): Promise<void> {
+  private async record(claim: ScanClaim, verdict: Verdict): Promise<void> {
     this.unrecorded++;
     const moved = await this.scans.decide(claim, verdict.status, verdict.threat).finally(() => this.unrecorded--);
     if (!moved) return;
@@ -116,7 +110,7 @@ export class Scanner implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** While it runs, the claim is renewed and clamd is asked whether it is still there. */
-  private async scan(claim: Claim): Promise<Verdict> {
+  private async scan(claim: ScanClaim): Promise<Verdict> {
     const giveUp = new AbortController();
     const limit = setTimeout(() => giveUp.abort(new Error('The scan took too long.')), this.settings.timeout);
     const heartbeat = setInterval(() => {

@@ -1,10 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { FairSlots, SETTINGS } from '@waypost/service';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
-import { DIRECTIONS, type Direction } from '../messages/store/directions.js';
-import type { Status } from '../messages/store/message.entities.js';
-import { PartnerRepository } from '../messages/store/partner.repository.js';
-import { StatusRepository } from '../messages/store/status.repository.js';
+import { StatusRepository } from '../messages/store/searching/status.repository.js';
+import { DIRECTIONS, type Direction } from '../messages/store/tables/directions.js';
+import type { Status } from '../messages/transitions.js';
+import { PartnerRepository } from '../partners/partner.repository.js';
 import type { Settings } from '../settings.js';
 
 export const MOST_DAYS = 90;
@@ -40,7 +41,7 @@ export class DailyCounts {
   ) {}
 
   /** The last days in UTC, today among them. */
-  async of(length: number, caller: string): Promise<Summary> {
+  async of(length: number, caller: CallerKey): Promise<Summary> {
     const [now, all] = [Date.now(), [] as Counted[]];
     const days = Array.from({ length }, (_, ago) => dayOf(now - ago * DAY_MS)).reverse();
     for (const day of days) {

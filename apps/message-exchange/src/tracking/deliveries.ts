@@ -1,52 +1,59 @@
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { BackgroundLoop, SETTINGS } from '@waypost/service';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { BackgroundLoops, Batcher } from '@waypost/concurrency';
+import { Database } from '@waypost/database';
 import { isDeliverable } from '../messages/scan-status.js';
-import { Batcher } from '../messages/store/batcher.js';
-import {
-  DELIVERY_BATCHES,
-  DeliveryRepository,
-  type Addressed,
-  type Receipt,
-} from '../messages/store/delivery.repository.js';
-import { DIRECTIONS, perDirection, type Direction } from '../messages/store/directions.js';
-import type { StoredMessage } from '../messages/store/message.entities.js';
+import { DeliveryRepository, identityOf, type Receipt } from '../messages/store/delivery/delivery.repository.js';
+import { DIRECTIONS, perDirection, type Addressed, type Direction } from '../messages/store/tables/directions.js';
+import type { StoredMessage } from '../messages/store/tables/message.entities.js';
+import type { ByteRange } from '../payloads/payload-store.js';
 import { problem } from '../problems.js';
-import type { Settings } from '../settings.js';
 import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
 const BATCH = 500;
+/** Downloads that end within this time after a record share the next one. */
+const GATHER_MS = 10;
 
 /** Records downloads and receipts. A download's start is durable before its first byte, and its end soon after the last. */
 @Injectable()
-export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
+export class Deliveries implements OnModuleDestroy {
   /** Downloads that have ended and are not recorded yet. */
   private readonly finished = perDirection(() => new Map<string, Addressed>());
-  private readonly recording = new BackgroundLoop('recording downloads', 60_000, () => this.recordFinished());
-  /** Those of them for which a receipt waits. */
+  private readonly recording: { wake: () => void };
+  /** Finished downloads that must be recorded now, because their receipt has arrived. */
   private readonly urgent: Record<Direction, Batcher<Addressed, unknown>>;
 
   constructor(
-    @Inject(SETTINGS) { datasource }: Settings,
     private readonly store: DeliveryRepository,
     private readonly statuses: Statuses,
     private readonly changes: StatusChanges,
+    database: Database,
+    loops: BackgroundLoops,
   ) {
-    const limits = { ...DELIVERY_BATCHES, maxWaitMs: datasource.timeout };
-    this.urgent = perDirection(
-      (direction) => new Batcher((batch) => this.record(direction, batch).then(() => batch), limits),
+    this.recording = loops.add('recording downloads', 60_000, () => this.recordFinished());
+    this.urgent = perDirection((direction) =>
+      database.batcher((batch) => this.record(direction, batch).then(() => batch)),
     );
   }
 
-  /** Throws if the message has been withdrawn since it was read. */
-  async startDownload(direction: Direction, message: StoredMessage): Promise<void> {
-    if (!message.downloadStarted && !(await this.store.startDownload(direction, message)))
+  /**
+   * Gives whether the range completes the download: it reaches the last byte, and all bytes before it were asked for
+   * earlier. Throws if the message has been withdrawn since it was read.
+   */
+  async startDownload(direction: Direction, message: StoredMessage, { start, end }: ByteRange): Promise<boolean> {
+    const { bpId, messageId, size, downloadStarted } = message;
+    const before = message.askedBytes ?? (downloadStarted ? size : 0);
+    const askedBytes = start <= before ? Math.max(before, end + 1) : before;
+    const isNews = !downloadStarted || askedBytes > before;
+    if (isNews && !(await this.store.startDownload(direction, { bpId, messageId, askedBytes })))
       throw problem('MESSAGE_NOT_FOUND');
+    return start <= before && end === size - 1;
   }
 
   finishDownload(direction: Direction, { bpId, messageId, downloadedAt }: StoredMessage): void {
     if (downloadedAt) return;
-    this.finished[direction].set(messageId + bpId, { bpId, messageId });
+    this.finished[direction].set(identityOf({ bpId, messageId }), { bpId, messageId });
     this.recording.wake();
   }
 
@@ -54,7 +61,7 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
   async answer(direction: Direction, { bpId, messageId }: Addressed, receipt: Receipt): Promise<void> {
     const message = { bpId, messageId };
     // So that a download that has just ended comes before its receipt in the feed of changes.
-    if (this.finished[direction].has(messageId + bpId)) await this.urgent[direction].submit(message);
+    if (this.finished[direction].has(identityOf(message))) await this.urgent[direction].submit(message);
     const moved = await this.store.answer(direction, message, receipt);
     this.changes.announce(direction, moved);
     if (moved.length > 0) return;
@@ -66,12 +73,7 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
     throw problem(scanStatus && !isDeliverable(scanStatus) ? scanStatus : 'MESSAGE_NOT_FOUND');
   }
 
-  onApplicationBootstrap(): void {
-    this.recording.start();
-  }
-
   async onModuleDestroy(): Promise<void> {
-    await this.recording.stop();
     await this.recordFinished().catch(() => false);
   }
 
@@ -80,11 +82,12 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy {
       const messages = [...this.finished[direction].values()].slice(0, BATCH);
       if (messages.length > 0) await this.record(direction, messages);
     }
+    await sleep(GATHER_MS);
     return DIRECTIONS.some((direction) => this.finished[direction].size > 0);
   }
 
   private async record(direction: Direction, messages: Addressed[]): Promise<void> {
     this.changes.announce(direction, await this.store.finishDownloads(direction, messages));
-    for (const { bpId, messageId } of messages) this.finished[direction].delete(messageId + bpId);
+    for (const message of messages) this.finished[direction].delete(identityOf(message));
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Addressed } from '../messages/store/delivery.repository.js';
-import { RemovalRepository } from '../messages/store/removal.repository.js';
-import type { StatusRow } from '../messages/store/status.repository.js';
+import { RemovalRepository } from '../messages/store/delivery/removal.repository.js';
+import type { StatusRow } from '../messages/store/searching/status.repository.js';
+import type { Addressed } from '../messages/store/tables/directions.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem } from '../problems.js';
 import { StatusChanges } from './status-changes.js';

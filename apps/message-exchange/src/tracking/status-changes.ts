@@ -1,16 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { orNothing } from '@waypost/service';
 import { Counter, Gauge } from 'prom-client';
-import { CHANGES } from '../messages/store/arrival.repository.js';
-import type { Moved } from '../messages/store/delivery.repository.js';
-import { DIRECTIONS, type Direction } from '../messages/store/directions.js';
-import { STATUSES } from '../messages/store/message.entities.js';
-import { PartnerRepository } from '../messages/store/partner.repository.js';
-import { StatusChangeOutbox, type ChangeQuery } from '../messages/store/status-change.outbox.js';
-import type { StatusChange } from '../messages/store/tracking.entities.js';
+import { CHANGES } from '../messages/store/listing/arrival.repository.js';
+import { StatusChangeOutbox, type ChangeQuery } from '../messages/store/outboxes/status-change.outbox.js';
+import { DIRECTIONS, type Direction } from '../messages/store/tables/directions.js';
+import type { Moved } from '../messages/store/tables/status-transition.js';
+import type { StatusChange } from '../messages/store/tables/tracking.entities.js';
+import { STATUSES } from '../messages/transitions.js';
+import { PartnerRepository } from '../partners/partner.repository.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
-import { FeedReader } from '../waiting/feed-reader.js';
-import type { Wait } from '../waiting/waiting-polls.js';
+import { FeedReader, type FeedFollower } from '../waiting/feed-reader.js';
 
 const changes = new Counter({
   name: 'exchange_status_changes_total',
@@ -45,7 +44,7 @@ export class StatusChanges {
     if (moved.length > 0) this.arrivals.announce(CHANGES);
   }
 
-  read(query: ChangeQuery & { after?: string }, wait?: Wait): Promise<StatusChange[]> {
-    return this.reader.read('status_feed', query.after, wait, (after) => this.store.list(query, after));
+  read(query: ChangeQuery & { after?: string }, follower: FeedFollower): Promise<StatusChange[]> {
+    return this.reader.read('status_feed', query.after, follower, (after) => this.store.list(query, after));
   }
 }

@@ -1,15 +1,17 @@
 import { Module } from '@nestjs/common';
 import { MessagesModule } from '../messages/messages.module.js';
+import { PartnersModule } from '../partners/partners.module.js';
 import { WaitingModule } from '../waiting/waiting.module.js';
 import { DailyCounts } from './daily-counts.js';
 import { Deliveries } from './deliveries.js';
 import { Removals } from './removals.js';
+import { RunningDownloads } from './running-downloads.js';
 import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
 @Module({
-  imports: [MessagesModule, WaitingModule],
-  providers: [DailyCounts, Deliveries, Removals, StatusChanges, Statuses],
-  exports: [DailyCounts, Deliveries, Removals, StatusChanges, Statuses],
+  imports: [MessagesModule, WaitingModule, PartnersModule],
+  providers: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
+  exports: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
 })
 export class TrackingModule {}

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { BackgroundLoop } from '@waypost/service';
-import { ArrivalRepository } from '../messages/store/arrival.repository.js';
+import { Injectable } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
+import { ArrivalRepository } from '../messages/store/listing/arrival.repository.js';
 
 const RECHECK_MS = 2000;
 /** Arrivals within this time after a notification share the next one. */
@@ -9,7 +9,7 @@ const NOTIFY_PAUSE_MS = 20;
 
 interface Watched {
   watchers: Set<() => void>;
-  head?: string;
+  head?: string | null;
 }
 
 /**
@@ -18,13 +18,17 @@ interface Watched {
  * connection swallows is noticed by comparing the mailboxes' last positions.
  */
 @Injectable()
-export class ArrivalNotifier implements OnApplicationBootstrap, OnModuleDestroy {
+export class ArrivalNotifier {
   private readonly watched = new Map<string, Watched>();
   private readonly unnotified = new Set<string>();
-  private readonly notifying = new BackgroundLoop('waking other replicas', 60_000, () => this.notifyReplicas());
-  private readonly rechecking = new BackgroundLoop('checking for missed arrivals', RECHECK_MS, () => this.recheck());
+  private readonly notifying: { wake: () => void };
 
-  constructor(private readonly repository: ArrivalRepository) {
+  constructor(
+    private readonly repository: ArrivalRepository,
+    loops: BackgroundLoops,
+  ) {
+    this.notifying = loops.add('waking other replicas', 60_000, () => this.notifyReplicas());
+    loops.add('checking for missed arrivals', RECHECK_MS, () => this.recheck());
     repository.listen((mailbox) => this.wake(mailbox));
   }
 
@@ -45,37 +49,26 @@ export class ArrivalNotifier implements OnApplicationBootstrap, OnModuleDestroy 
     this.notifying.wake();
   }
 
-  onApplicationBootstrap(): void {
-    this.notifying.start();
-    this.rechecking.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
-    await Promise.all([this.notifying.stop(), this.rechecking.stop()]);
-  }
-
   /** On this replica only. */
   wake(mailbox: string): void {
     for (const watcher of this.watched.get(mailbox)?.watchers ?? []) watcher();
   }
 
-  private async notifyReplicas(): Promise<boolean> {
-    if (this.unnotified.size === 0) return false;
+  private async notifyReplicas(): Promise<void> {
+    if (this.unnotified.size === 0) return;
     const mailboxes = [...this.unnotified];
     this.unnotified.clear();
     await this.repository.notify(mailboxes);
     await sleep(NOTIFY_PAUSE_MS);
-    return false;
   }
 
-  private async recheck(): Promise<boolean> {
-    if (this.watched.size === 0) return false;
+  private async recheck(): Promise<void> {
+    if (this.watched.size === 0) return;
     for (const { mailbox, head } of await this.repository.heads([...this.watched.keys()])) {
       const entry = this.watched.get(mailbox);
       if (!entry || entry.head === head) continue;
       entry.head = head;
       this.wake(mailbox);
     }
-    return false;
   }
 }

@@ -1,9 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { CHANGES, FEED } from '../messages/store/arrival.repository.js';
-import { PoolShares } from '../messages/store/pool-shares.js';
-import { PositionRepository, type FeedTable } from '../messages/store/position.repository.js';
+import { CallerKey, type Wait } from '@waypost/concurrency';
+import { CHANGES, FEED } from '../messages/store/listing/arrival.repository.js';
+import { PositionRepository, type FeedTable } from '../messages/store/listing/position.repository.js';
+import { PoolShares } from '../messages/store/tables/pool-shares.js';
 import { problem } from '../problems.js';
-import { WaitingPolls, type Wait } from './waiting-polls.js';
+import { WaitingPolls } from './waiting-polls.js';
+
+export interface FeedFollower {
+  caller: CallerKey;
+  wait?: Wait;
+}
 
 /** Reads either feed from a client's cursor. To clients, a position is `<name of the feed>-<number>`. */
 @Injectable()
@@ -17,7 +23,7 @@ export class FeedReader {
   async read<Entry extends { position: string }>(
     feed: FeedTable,
     cursor: string | undefined,
-    wait: Wait | undefined,
+    { caller, wait }: FeedFollower,
     listAfter: (position: string) => Promise<Entry[]>,
   ): Promise<Entry[]> {
     const [givenName, after = '0'] = cursor?.split('-') ?? [];
@@ -29,7 +35,7 @@ export class FeedReader {
     };
     const name = await checkedName();
     const entries = await this.waitingPolls.lookUntilFound(feed === 'feed' ? FEED : CHANGES, wait, () =>
-      this.shares.feeds.run(wait?.client ?? feed, () => listAfter(after)),
+      this.shares.feeds.run(caller, () => listAfter(after)),
     );
     // The database may have failed over during the wait.
     if (wait) await checkedName();

@@ -25,9 +25,8 @@ export class ChangesController {
   @ApiJson(200, "Each object's last change, oldest first.", changePage)
   @ApiProblems('UNKNOWN_POSITION', 'POSITION_EXPIRED', 'TOO_MANY_WAITING_POLLS')
   async listChanges(@Input(changesRequest) input: ChangesInput, @Res() response: Response): Promise<void> {
-    const [name, gone] = [callerOf(response.req).subject, new AbortController()];
-    const waitMs = grantWait(input.prefer, this.settings.searchitem.changes.maxWait, response);
-    response.once('close', () => gone.abort());
-    this.traffic.send(response, name, await this.changes.list(input, { name, waitMs, gone: gone.signal }));
+    const { key } = callerOf(response.req);
+    const wait = grantWait(input.prefer, this.settings.searchitem.changes.maxWait, key, response);
+    this.traffic.send(response, key, await this.changes.list(input, key, wait));
   }
 }

@@ -1,6 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { Inject, Injectable } from '@nestjs/common';
-import { FairSlots, SETTINGS } from '@waypost/service';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { charactersOf, JOB_CHARACTERS, type Fields, type ProjectionJob, type ProjectionResult } from './projection.js';
@@ -40,9 +41,9 @@ export class Projector {
    * take turns, so that one with heavy projections does not hold up the others.
    */
   async inTurn<Result>(type: string, lookUp: (project: Project) => Promise<Result>): Promise<Result> {
-    if (this.workers.waiting(type) >= this.maxWaiting)
+    if (this.workers.waiting(CallerKey.task(type)) >= this.maxWaiting)
       throw problem('TOO_MANY_PROJECTIONS', `The limit of ${this.maxWaiting} waiting projections is reached.`);
-    return this.workers.run(type, () =>
+    return this.workers.run(CallerKey.task(type), () =>
       lookUp(async (fields, object) => {
         const reply = await this.project({ fields, objects: [object] });
         return Array.isArray(reply) ? reply[0] : reply;
@@ -53,7 +54,7 @@ export class Projector {
   /** Gives a result for each object, in order, some at a time. It takes turns with look-ups, as one more type. */
   async *projectEach(fields: Fields, objects: string[]): AsyncGenerator<ProjectionResult[]> {
     const run = (some: string[]): Promise<Reply> =>
-      this.workers.run('for an index', () => this.project({ fields, objects: some }));
+      this.workers.run(CallerKey.task('for an index'), () => this.project({ fields, objects: some }));
     for (let done = 0; done < objects.length;) {
       const rest = objects.slice(done);
       const reply = await run(rest);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, indexedStatement, type Statement } from '@waypost/database';
+import { Database, readStatement, writeStatement, type Statement } from '@waypost/database';
 import { changesOfType } from '../changes/changes.repository.js';
 import type { StoredVersion } from '../objects/objects.repository.js';
 import type { SearchIndex } from './index.entities.js';
@@ -14,8 +14,13 @@ export type ChangedObject = { id: string; position: string } & (StoredVersion | 
 export type Failure = ChangedObject & { cause: string };
 
 /** The sizes come from the headers of the values, so that only those which fit are read. Compression gains up to 100 times. */
-const withVersions = (changes: string): Statement<ChangedObject & { found: number }> =>
-  indexedStatement(`
+const withVersions = (
+  name: string,
+  changes: string,
+): Statement<[type: string, positionOrIndex: string], ChangedObject & { found: number }> =>
+  readStatement(
+    name,
+    `
     SELECT id, position, version, created, modified, origin, object, found FROM (
       SELECT *, count(*) OVER ()::int AS found, sum(size) OVER (ORDER BY position) - size AS before FROM (
         SELECT c.origin_id AS id, position, c.version, o.created_at AS created, v.created_at AS modified, origin, object,
@@ -23,17 +28,24 @@ const withVersions = (changes: string): Statement<ChangedObject & { found: numbe
         FROM (${changes}) c
           LEFT JOIN business_object o USING (origin_type, origin_id)
           LEFT JOIN object_version v USING (origin_type, origin_id, version)) sized) summed
-    WHERE before < ${PAGE_BYTES} ORDER BY position`);
+    WHERE before < ${PAGE_BYTES} ORDER BY position`,
+  );
 
 const AFTER = withVersions(
+  'changed-objects',
   `SELECT * FROM ${changesOfType('$1', '$2')} ORDER BY origin_type, position LIMIT ${PAGE_ROWS}`,
 );
-const DUE = withVersions(`
+const DUE = withVersions(
+  'objects-to-retry',
+  `
   SELECT c.* FROM failed_document f, LATERAL (SELECT * FROM object_change WHERE origin_type = $1 AND origin_id = f.origin_id LIMIT 1) c
-  WHERE index_name = $2 AND retry_at <= now() ORDER BY retry_at LIMIT ${RETRIED_AT_ONCE}`);
+  WHERE index_name = $2 AND retry_at <= now() ORDER BY retry_at LIMIT ${RETRIED_AT_ONCE}`,
+);
 
 /** A failed document is tried again after 10 seconds, and then after twice as long each time, up to an hour. */
-const RECORD = indexedStatement(`
+const RECORD = writeStatement<[index: string, reached: string, ids: string[], positions: string[], failures: string]>(
+  'record-indexed',
+  `
   WITH moved AS (
     UPDATE search_index SET position = greatest(position, $2), problem = NULL WHERE name = $1 RETURNING name
   ), cleared AS (
@@ -47,30 +59,32 @@ const RECORD = indexedStatement(`
   FROM moved, json_to_recordset($5) AS failed (id text, position bigint, version text, cause text)
   ON CONFLICT (index_name, origin_id) DO UPDATE SET position = excluded.position, version = excluded.version, cause = excluded.cause,
     attempts = f.attempts + 1, retry_at = now() + least(10 * 2 ^ least(f.attempts, 9), 3600) * interval '1 second'
-  WHERE f.position <= excluded.position`);
+  WHERE f.position <= excluded.position`,
+);
 
 @Injectable()
 export class DocumentsRepository {
   constructor(private readonly database: Database) {}
 
   async changedAfter(type: string, position: string): Promise<{ objects: ChangedObject[]; isLast: boolean }> {
-    const objects = await this.database.run(AFTER, [type, position]);
+    const objects = await this.database.run(AFTER, type, position);
     return { objects, isLast: objects.length < PAGE_ROWS && objects.length === (objects[0]?.found ?? 0) };
   }
 
   dueForRetry({ originType, name }: SearchIndex): Promise<ChangedObject[]> {
-    return this.database.run(DUE, [originType, name]);
+    return this.database.run(DUE, originType, name);
   }
 
   async record(index: string, reached: string, sent: ChangedObject[], failures: Failure[]): Promise<void> {
     const failedIds = new Set(failures.map(({ id }) => id));
     const stored = sent.filter(({ id }) => !failedIds.has(id));
-    await this.database.run(RECORD, [
+    await this.database.run(
+      RECORD,
       index,
       reached,
       stored.map(({ id }) => id),
       stored.map(({ position }) => position),
       JSON.stringify(failures, ['id', 'position', 'version', 'cause']),
-    ]);
+    );
   }
 }

@@ -1,6 +1,7 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
+import { BackgroundLoops, Shutdown } from '@waypost/concurrency';
 import { DatabaseSession } from '@waypost/database';
-import { BackgroundLoop, log, Shutdown } from '@waypost/service';
+import { log } from '@waypost/service';
 import { ChangeWatcher } from '../changes/change-watcher.js';
 import { ChangesRepository } from '../changes/changes.repository.js';
 import { AliasMover } from './alias-mover.js';
@@ -19,8 +20,9 @@ const REST_AFTER_FAILURE_MS = 5000;
 
 /** On one replica at a time, gives every index its turn. Two at once would only repeat each other's work. */
 @Injectable()
-export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly loop = new BackgroundLoop(TASK, PAUSE_MS, () => this.step());
+export class Indexer {
+  private readonly loop: { wake: () => void };
+  private unwatch?: () => void;
   private readonly restingUntil = new Map<string, number>();
   /** Zero makes the next step begin with a survey. */
   private surveyedAt = 0;
@@ -36,23 +38,18 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly aliases: AliasMover,
     private readonly openSearch: OpenSearch,
     private readonly shutdown: Shutdown,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    this.loop.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
+    loops: BackgroundLoops,
+  ) {
+    this.loop = loops.add(TASK, PAUSE_MS, () => this.step());
+    service.onRebuild(() => this.loop.wake());
   }
 
   private async step(): Promise<boolean> {
     if (this.shutdown.signal.aborted) return false;
     await this.noticeLostChanges();
-    if (!(await this.session.leads(TASK))) return false;
+    if (!(await this.leads())) return false;
     if (Date.now() - this.surveyedAt > SURVEY_EVERY_MS) await this.survey();
-    const rebuildAsked = this.service.nextRebuild();
-    const [head, recorded] = [await this.changes.head(), await this.indexes.all()];
+    const recorded = await this.indexes.all();
     let more = false;
     for (const index of recorded) {
       if ((this.restingUntil.get(index.name) ?? 0) > Date.now()) continue;
@@ -60,8 +57,15 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
       const turn = this.takeTurn(index, this.service.purposeOf(index, recorded));
       more = (await turn.catch((error: unknown) => this.rest(index, error))) || more;
     }
-    if (!more && this.surveyedAt > 0) await this.watcher.untilMoved(head, PAUSE_MS, rebuildAsked);
-    return true;
+    return more || this.surveyedAt === 0;
+  }
+
+  /** Only the replica that indexes asks the database for changes. */
+  private async leads(): Promise<boolean> {
+    const leads = await this.session.leads(TASK);
+    if (!leads) this.unwatch?.();
+    this.unwatch = leads ? (this.unwatch ?? this.watcher.watch(() => this.loop.wake())) : undefined;
+    return leads;
   }
 
   /** After a failover, the indexes may hold what the database has lost. Only a replica that has sent it can tell. */

@@ -47,6 +47,6 @@ export class IndexesController {
     @Input(requests.failures) input: IndexInput<'failures'>,
     @Res() response: Response,
   ): Promise<void> {
-    this.traffic.send(response, callerOf(response.req).subject, await this.indexes.failures(input));
+    this.traffic.send(response, callerOf(response.req).key, await this.indexes.failures(input));
   }
 }

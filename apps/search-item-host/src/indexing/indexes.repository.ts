@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Database, indexedStatement, statement } from '@waypost/database';
+import { Database, readStatement, writeStatement } from '@waypost/database';
 import { MoreThan } from 'typeorm';
 import { changesOfType } from '../changes/changes.repository.js';
 import { FailedDocument, SearchIndex } from './index.entities.js';
@@ -18,23 +18,33 @@ export interface Lag {
 const UNSENT = changesOfType('i.origin_type', 'i.position');
 
 const NOTE_EVERY = `interval '10 seconds'`;
-const NOTE_CAUGHT_UP = indexedStatement(
+const NOTE_CAUGHT_UP = writeStatement<[index: string]>(
+  'note-caught-up',
   `UPDATE search_index SET caught_up_at = now() WHERE name = $1 AND caught_up_at < now() - ${NOTE_EVERY}`,
 );
 
 /** An object that keeps changing has only a recent change, so the lag also counts from when the index last caught up. */
-const LAGS = indexedStatement<Lag>(`
+const LAGS = readStatement<[mostCounted: number], Lag>(
+  'index-lags',
+  `
   SELECT name, (SELECT count(*)::int FROM (SELECT FROM ${UNSENT} LIMIT $1) unsent) AS behind,
     coalesce((SELECT extract(epoch FROM now() - least(greatest(changed_at, caught_up_at), caught_up_at + ${NOTE_EVERY})) FROM ${UNSENT}
       ORDER BY origin_type, position LIMIT 1), 0)::int AS "lagSeconds",
     (SELECT count(*)::int FROM failed_document WHERE index_name = name) AS failed
-  FROM search_index i`);
+  FROM search_index i`,
+);
 
-const FAILING_ONLY_IN = statement<{ count: number }>(`
+const FAILING_ONLY_IN = readStatement<[index: string, other: string], { count: number }>(
+  'failing-only-in',
+  `
   SELECT count(*)::int FROM failed_document f WHERE index_name = $1
-    AND NOT EXISTS (SELECT FROM failed_document WHERE index_name = $2 AND origin_id = f.origin_id)`);
+    AND NOT EXISTS (SELECT FROM failed_document WHERE index_name = $2 AND origin_id = f.origin_id)`,
+  { indexesOnly: false },
+);
 
-const FEED_NAME = statement<{ name: string }>('SELECT name FROM change_feed');
+const FEED_NAME = readStatement<[], { name: string }>('feed-name', 'SELECT name FROM change_feed', {
+  indexesOnly: false,
+});
 
 @Injectable()
 export class IndexesRepository {
@@ -73,7 +83,7 @@ export class IndexesRepository {
   }
 
   async noteCaughtUp(name: string): Promise<void> {
-    await this.database.run(NOTE_CAUGHT_UP, [name]);
+    await this.database.run(NOTE_CAUGHT_UP, name);
   }
 
   async outdateAll(): Promise<void> {
@@ -81,7 +91,7 @@ export class IndexesRepository {
   }
 
   lags(mostCounted: number): Promise<Lag[]> {
-    return this.database.run(LAGS, [mostCounted]);
+    return this.database.run(LAGS, mostCounted);
   }
 
   failedDocuments(index: string, after: string, size: number): Promise<FailedDocument[]> {
@@ -92,7 +102,7 @@ export class IndexesRepository {
 
   /** How many documents have failed in one index, and not in the other. */
   async failingOnlyIn(index: string, other: string): Promise<number> {
-    return (await this.database.run(FAILING_ONLY_IN, [index, other]))[0]?.count ?? 0;
+    return (await this.database.run(FAILING_ONLY_IN, index, other))[0]?.count ?? 0;
   }
 
   private async mark(): Promise<string> {

@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { FairSlots, SETTINGS } from '@waypost/service';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
+import { SETTINGS } from '@waypost/service';
 import type { z } from 'zod';
 import { IndexTypes } from '../index-types/index-types.js';
 import { problem } from '../problems.js';
@@ -18,7 +19,7 @@ export class IndexesService {
   private readonly isOn: boolean;
   /** Counting what an index lacks can read millions of entries. */
   private readonly counts = new FairSlots(2, { each: 1, longestWaitMs: 10_000 });
-  private rebuildAsked = new AbortController();
+  private rebuildAsked?: () => void;
 
   constructor(
     @Inject(SETTINGS) { searchitem: { opensearch } }: Settings,
@@ -47,19 +48,20 @@ export class IndexesService {
     this.indexTypes.known(type, 'Query');
     const ofType = this.wanted.filter((wanted) => wanted.type.originType === type);
     await this.addUnless(ofType, (newest) => stateOf(newest) === 'FILLING');
-    this.rebuildAsked.abort();
-    this.rebuildAsked = new AbortController();
+    this.rebuildAsked?.();
   }
 
-  /** Is raised when this replica is next asked for a rebuild. */
-  nextRebuild(): AbortSignal {
-    return this.rebuildAsked.signal;
+  /** Calls back whenever this replica is asked for a rebuild. */
+  onRebuild(listener: () => void): void {
+    this.rebuildAsked = listener;
   }
 
   async statuses(mostCounted = 10_000_000): Promise<IndexStatus[]> {
     this.refuseIfOff();
     const recorded = await this.indexes.all();
-    const lags = await this.counts.run(String(mostCounted), () => this.indexes.lags(mostCounted));
+    const lags = await this.counts.run(CallerKey.task(`counting up to ${mostCounted}`), () =>
+      this.indexes.lags(mostCounted),
+    );
     return recorded
       .toReversed()
       .sort((one, other) => one.originType.localeCompare(other.originType) || one.majorVersion - other.majorVersion)

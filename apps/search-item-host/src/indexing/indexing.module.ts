@@ -1,5 +1,5 @@
 import { Module, type DynamicModule } from '@nestjs/common';
-import { Shutdown } from '@waypost/service';
+import { Shutdown } from '@waypost/concurrency';
 import { ChangesModule } from '../changes/changes.module.js';
 import { ObjectsModule } from '../objects/objects.module.js';
 import { AliasMover } from './alias-mover.js';

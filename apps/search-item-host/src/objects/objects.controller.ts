@@ -25,9 +25,7 @@ export class ObjectsController {
   @ApiResponse({ status: 201, description: 'The version is stored, now or by an earlier request.' })
   @ApiProblems('READ_ONLY_TYPE', 'VERSION_CONFLICT', 'BODY_TOO_LARGE')
   async writeObject(@Input(requests.write) input: ObjectInput<'write'>, @Req() request: Request): Promise<void> {
-    await this.traffic.withBody(request, callerOf(request).subject, (body) =>
-      this.objects.write(input, readVersion(body)),
-    );
+    await this.traffic.withBody(request, callerOf(request).key, (body) => this.objects.write(input, readVersion(body)));
   }
 
   @Delete(':type/:id')

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, statement } from '@waypost/database';
+import { Database, readStatement, writeStatement } from '@waypost/database';
 import type { SearchItem } from '@waypost/search-item-model';
 import { IsNull, Not, type EntityManager } from 'typeorm';
 import {
@@ -29,12 +29,16 @@ const ERASED = '';
 const NOT_PURGED = '(o.purge_at IS NULL OR o.purge_at > now())';
 
 /** Without a version (`$3`) it gives the current one, unless the object is deleted. */
-const FIND = statement<StoredVersion>(`
+const FIND = readStatement<[type: string, id: string, version: string | undefined], StoredVersion>(
+  'find-version',
+  `
   SELECT v.version, o.created_at AS created, v.created_at AS modified, v.origin, v.object
   FROM business_object o, LATERAL (
     SELECT * FROM object_version WHERE origin_type = $1 AND origin_id = $2 AND version = coalesce($3, o.current_version) LIMIT 1
   ) v
-  WHERE o.origin_type = $1 AND o.origin_id = $2 AND ($3::text IS NOT NULL OR NOT o.deleted) AND ${NOT_PURGED}`);
+  WHERE o.origin_type = $1 AND o.origin_id = $2 AND ($3::text IS NOT NULL OR NOT o.deleted) AND ${NOT_PURGED}`,
+  { indexesOnly: false },
+);
 
 const CURRENT_MODIFIED = `(
   SELECT v.created_at FROM business_object o JOIN object_version v USING (origin_type, origin_id)
@@ -43,10 +47,14 @@ const CURRENT_MODIFIED = `(
 const NEXT_MODIFIED = `coalesce(:modified, greatest(now(), ${CURRENT_MODIFIED}))`;
 const EARLIEST = 'least(created_at, :created, :modified)';
 
-const PURGE_DUE = statement<object>(`
+const PURGE_DUE = writeStatement<[limit: number], object>(
+  'purge-due-objects',
+  `
   DELETE FROM business_object WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM business_object WHERE purge_at <= now() ORDER BY purge_at LIMIT $1 FOR UPDATE SKIP LOCKED))
-  RETURNING 1`);
+  RETURNING 1`,
+  { indexesOnly: false },
+);
 
 interface AddOptions {
   /** Whether the repetition of a version brings a deleted object back. */
@@ -112,7 +120,7 @@ export class ObjectsRepository {
   }
 
   async find({ originType, originId }: ObjectKey, version?: string): Promise<StoredVersion | undefined> {
-    return (await this.database.run(FIND, [originType, originId, version]))[0];
+    return (await this.database.run(FIND, originType, originId, version))[0];
   }
 
   async listIds(originType: string, after: string, size: number): Promise<string[]> {
@@ -148,7 +156,7 @@ export class ObjectsRepository {
 
   /** Returns how many it erased. */
   async purgeDue(limit: number): Promise<number> {
-    return (await this.database.run(PURGE_DUE, [limit])).length;
+    return (await this.database.run(PURGE_DUE, limit)).length;
   }
 }
 

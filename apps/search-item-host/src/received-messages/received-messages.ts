@@ -1,6 +1,7 @@
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { BackgroundLoops } from '@waypost/concurrency';
 import { EventConsumer, MESSAGE_RECEIVED, type ReceivedRecord } from '@waypost/kafka';
-import { BackgroundLoop, log, SETTINGS } from '@waypost/service';
+import { log, SETTINGS } from '@waypost/service';
 import { Counter } from 'prom-client';
 import { z } from 'zod';
 import { RECEIVED_MESSAGE_TYPE } from '../index-types/index-type.js';
@@ -23,22 +24,22 @@ for (const outcome of OUTCOMES) events.inc({ outcome }, 0);
 
 /** Makes each message that the exchange receives findable, for a limited time. */
 @Injectable()
-export class ReceivedMessages implements OnApplicationBootstrap, OnModuleDestroy {
+export class ReceivedMessages implements OnModuleDestroy {
   private readonly consumer?: EventConsumer;
-  private readonly purging: BackgroundLoop;
   private readonly retention: number;
 
   constructor(
     @Inject(SETTINGS) { kafka, messageexchange, searchitem }: Settings,
     private readonly objects: ObjectsRepository,
+    loops: BackgroundLoops,
   ) {
     const subscription = {
       topic: messageexchange.kafka.topic.messageReceived,
       groupId: searchitem.receivedMessages.groupId,
     };
     if (kafka.bootstrapServers.length > 0)
-      this.consumer = new EventConsumer(kafka, subscription, (record) => this.take(record));
-    this.purging = new BackgroundLoop(
+      this.consumer = new EventConsumer(kafka, subscription, (record) => this.take(record), loops);
+    loops.add(
       'purging received messages',
       PURGE_PAUSE_MS,
       async () => (await objects.purgeDue(PURGE_BATCH)) === PURGE_BATCH,
@@ -46,13 +47,8 @@ export class ReceivedMessages implements OnApplicationBootstrap, OnModuleDestroy
     this.retention = searchitem.receivedMessages.retention;
   }
 
-  onApplicationBootstrap(): void {
-    this.consumer?.start();
-    this.purging.start();
-  }
-
   async onModuleDestroy(): Promise<void> {
-    await Promise.all([this.consumer?.stop(), this.purging.stop()]);
+    await this.consumer?.close();
   }
 
   /** Throws only when the database is down, and the event then comes again. */

@@ -44,7 +44,7 @@ export class StoredSearchItems implements SearchItemsProvider {
   }
 
   beforeSending(response: ServerResponse, bytes: number): void {
-    this.traffic.holdAnswer(response, callerOf(response.req).subject, bytes);
+    this.traffic.holdAnswer(response, callerOf(response.req).key, bytes);
   }
 
   private async lookUp(

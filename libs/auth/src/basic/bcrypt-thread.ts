@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
 import { commonProblem } from '@waypost/problems';
-import { FairSlots } from '@waypost/service';
 
 const MAX_WAITING_PER_NAME = 32;
 const MAX_WAITING = 256;
@@ -13,11 +13,12 @@ export class BcryptThread {
 
   /** The names that are tried take turns. */
   async compare(username: string, password: string, hash: string): Promise<boolean> {
-    if (this.slot.waiting(username) >= MAX_WAITING_PER_NAME)
+    const caller = CallerKey.client(username);
+    if (this.slot.waiting(caller) >= MAX_WAITING_PER_NAME)
       throw commonProblem('SHARE_EXCEEDED', 'Too many passwords for this user wait to be checked.');
     if (this.slot.waiting() >= MAX_WAITING)
       throw commonProblem('REPLICA_BUSY', 'Too many passwords wait to be checked.');
-    return this.slot.run(username, async () => {
+    return this.slot.run(caller, async () => {
       const worker = (this.worker ??= this.start());
       worker.postMessage([password, hash]);
       return (await once(worker, 'message'))[0] === true;

@@ -1,14 +1,19 @@
 import type { IncomingMessage } from 'node:http';
+import { CallerKey } from '@waypost/concurrency';
 import { claimAt, type ClaimPath } from './claim-pointer.js';
 
 /** Who sent a request, with only the roles that the token's issuer is entitled to give. */
 export class Caller {
+  readonly key: CallerKey;
+
   private constructor(
     private readonly systemName: string,
     readonly subject: string,
     readonly userRoles: readonly string[],
     private readonly partnerRoles: ReadonlyMap<string, readonly string[]>,
-  ) {}
+  ) {
+    this.key = CallerKey.client(subject);
+  }
 
   static ofOwnIssuer(systemName: string, claims: Record<string, unknown>, rolesClaim: ClaimPath): Caller {
     return new Caller(systemName, subjectOf(claims), rolesIn(claimAt(rolesClaim, claims)), new Map());

@@ -6,7 +6,7 @@ import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
 import { DailyCounts } from '../../tracking/daily-counts.js';
-import { internalStatus, moment } from '../transfer/status-document.js';
+import { internalStatus, moment } from '../tracking/status-document.js';
 import { OPERATOR, tracking, type TrackingInput } from './tracking.requests.js';
 
 const dailyCounts = z.object({
@@ -37,6 +37,6 @@ export class DailyCountsController {
     @Input(tracking.dailyCounts) { days }: TrackingInput<'dailyCounts'>,
     @Req() request: Request,
   ): Promise<object> {
-    return this.counts.of(days, callerOf(request).subject);
+    return this.counts.of(days, callerOf(request).key);
   }
 }

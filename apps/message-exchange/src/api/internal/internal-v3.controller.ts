@@ -11,10 +11,10 @@ import { receivedEvent } from '../../events/cloud-events.js';
 import { InboundService } from '../../inbound/inbound.service.js';
 import { OutboundService } from '../../outbound/outbound.service.js';
 import { RescanService } from '../../scanning/rescan.service.js';
+import { Pages } from '../listing/pages.js';
+import { Polls } from '../listing/polls.js';
 import { ApiDownload, ApiProblems, ApiUpload } from '../transfer/descriptions.js';
 import { Downloads } from '../transfer/downloads.js';
-import { Pages } from '../transfer/pages.js';
-import { Polls } from '../transfer/polls.js';
 import { Uploads } from '../transfer/uploads.js';
 import { internal, publishedMessageOf, type InternalInput } from './internal.requests.js';
 import { logPartner } from './log-partner.js';
@@ -51,12 +51,14 @@ export class InternalV3Controller {
   @ApiProblems('UNKNOWN_POSITION', 'TOO_MANY_WAITING_POLLS')
   async feed(@Input(internal.feed) input: InternalInput<'feed'>, @Res() response: ServerResponse): Promise<void> {
     const { after, size, bpId, messageType, prefer } = input;
-    const wait = this.polls.wait(prefer, `application ${callerOf(response.req).subject}`, response);
+    const caller = callerOf(response.req).key;
+    const wait = this.polls.wait(prefer, caller, response);
     await this.pages.feed(response, {
       name: 'messages',
       size,
       after,
-      list: (piece, isFirst) => this.inbound.readFeed({ ...piece, bpId, messageType }, isFirst ? wait : undefined),
+      list: (piece, isFirst) =>
+        this.inbound.readFeed({ ...piece, bpId, messageType }, { caller, wait: isFirst ? wait : undefined }),
       cursorOf: ({ position }) => position,
       show: (entry): z.input<typeof feedEntry> => ({ ...receivedEvent(entry).data, position: entry.position }),
     });
@@ -67,7 +69,7 @@ export class InternalV3Controller {
   @ApiOperation({ summary: 'Download an inbound message' })
   @ApiDownload(['MESSAGE_NOT_FOUND', 'SCAN_PENDING', 'SCAN_FAILED', 'THREATS_FOUND'])
   async download(@Input(internal.download) input: InternalInput<'download'>, @Res() response: Response): Promise<void> {
-    const message = logPartner(response.req, await this.inbound.find(input.messageId));
+    const message = logPartner(response.req, await this.inbound.find(input.messageId, callerOf(response.req)));
     await this.downloads.send(this.inbound.unlessBlocked(message), input, response);
   }
 
@@ -78,7 +80,7 @@ export class InternalV3Controller {
   @ApiResponse({ status: 202, description: 'The outcome will be announced.' })
   @ApiProblems('MESSAGE_NOT_FOUND', 'SCANNING_OFF')
   async scan(@Input(internal.scan) { messageId }: InternalInput<'scan'>, @Req() request: Request): Promise<void> {
-    const message = logPartner(request, await this.inbound.find(messageId));
+    const message = logPartner(request, await this.inbound.find(messageId, callerOf(request)));
     await this.rescans.request(message, callerOf(request).subject);
   }
 }

@@ -1,16 +1,16 @@
 import { Module } from '@nestjs/common';
 import { ScanningModule } from '../../scanning/scanning.module.js';
-import { TransferModule } from '../transfer/transfer.module.js';
+import { ApiModule } from '../api.module.js';
 import { DailyCountsController } from './daily-counts.controller.js';
 import { InternalV3Controller } from './internal-v3.controller.js';
 import { PartnersController } from './partners.controller.js';
 import { TrackingController } from './tracking.controller.js';
 
 @Module({
-  imports: [TransferModule, ScanningModule],
+  imports: [ApiModule, ScanningModule],
   controllers: [InternalV3Controller],
 })
 export class InternalV3Module {}
 
-@Module({ imports: [TransferModule], controllers: [TrackingController, PartnersController, DailyCountsController] })
+@Module({ imports: [ApiModule], controllers: [TrackingController, PartnersController, DailyCountsController] })
 export class InternalTrackingModule {}

@@ -1,7 +1,7 @@
 import { RequestShape, type InputOf } from '@waypost/http';
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { NewOutboundMessage } from '../../messages/store/message.entities.js';
+import type { NewOutboundMessage } from '../../messages/store/tables/message.entities.js';
 import * as fields from '../transfer/fields.js';
 import { metadata } from './metadata.js';
 

@@ -5,14 +5,15 @@ import { Input } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { DIRECTIONS } from '../../messages/store/directions.js';
-import { AUDIT_ACTIONS } from '../../messages/store/tracking.entities.js';
+import { AUDIT_ACTIONS } from '../../audit/audit.entity.js';
+import { AuditRepository } from '../../audit/audit.repository.js';
+import { DIRECTIONS } from '../../messages/store/tables/directions.js';
 import { PartnersService } from '../../partners/partners.service.js';
+import { Pages } from '../listing/pages.js';
+import { next } from '../listing/search-fields.js';
+import { Documents } from '../tracking/documents.js';
+import { documentOf, moment } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
-import { Documents } from '../transfer/documents.js';
-import { Pages } from '../transfer/pages.js';
-import { next } from '../transfer/search-fields.js';
-import { documentOf, moment } from '../transfer/status-document.js';
 import { OPERATOR, partnerBody, tracking, type TrackingInput } from './tracking.requests.js';
 
 const partner = z.object({
@@ -44,6 +45,7 @@ const auditEntry = z.object({
 export class PartnersController {
   constructor(
     private readonly partners: PartnersService,
+    private readonly auditList: AuditRepository,
     private readonly documents: Documents,
     private readonly pages: Pages,
   ) {}
@@ -100,7 +102,7 @@ export class PartnersController {
       name: 'entries',
       size,
       after,
-      list: (piece) => this.partners.auditEntries(piece.after, piece.size),
+      list: (piece) => this.auditList.list(piece.after, piece.size),
       cursorOf: ({ id }) => id,
       show: (row) => documentOf(auditEntry, row),
     });

@@ -6,20 +6,20 @@ import { Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { Direction } from '../../messages/store/directions.js';
-import type { Search } from '../../messages/store/status.repository.js';
+import type { Search } from '../../messages/store/searching/status.repository.js';
+import type { Direction } from '../../messages/store/tables/directions.js';
 import type { Code } from '../../problems.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Removals } from '../../tracking/removals.js';
 import { StatusChanges } from '../../tracking/status-changes.js';
 import { Statuses } from '../../tracking/statuses.js';
+import { Pages } from '../listing/pages.js';
+import { Polls } from '../listing/polls.js';
+import { next } from '../listing/search-fields.js';
+import { Documents } from '../tracking/documents.js';
+import { ApiReceipt, receipt } from '../tracking/receipts.js';
+import { documentOf, internalStatus, moment, statusOf } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
-import { Documents } from '../transfer/documents.js';
-import { Pages } from '../transfer/pages.js';
-import { Polls } from '../transfer/polls.js';
-import { ApiReceipt, receipt } from '../transfer/receipts.js';
-import { next } from '../transfer/search-fields.js';
-import { documentOf, internalStatus, moment, statusOf } from '../transfer/status-document.js';
 import { logPartner } from './log-partner.js';
 import { STATUS_READERS, tracking, type TrackingInput } from './tracking.requests.js';
 
@@ -142,12 +142,13 @@ export class TrackingController {
   ): Promise<void> {
     const caller = callerOf(response.req);
     requireUserRole(caller, STATUS_READERS[input.direction]);
-    const wait = this.polls.wait(input.prefer, `application ${caller.subject}`, response);
+    const wait = this.polls.wait(input.prefer, caller.key, response);
     await this.pages.feed(response, {
       name: 'changes',
       size: input.size,
       after: input.after,
-      list: (piece, isFirst) => this.changes.read({ ...input, ...piece }, isFirst ? wait : undefined),
+      list: (piece, isFirst) =>
+        this.changes.read({ ...input, ...piece }, { caller: caller.key, wait: isFirst ? wait : undefined }),
       cursorOf: ({ position }) => position,
       show: (row) => documentOf(change, row),
     });

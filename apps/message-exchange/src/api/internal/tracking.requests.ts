@@ -1,11 +1,12 @@
+import { scanStatus } from '@waypost/kafka';
 import type { Permission } from '@waypost/auth';
 import { RequestShape, strictBody, wholeNumber, type InputOf } from '@waypost/http';
-import { scanStatus } from '@waypost/kafka';
 import { z } from 'zod';
-import { DIRECTIONS, type Direction } from '../../messages/store/directions.js';
+import { DIRECTIONS, type Direction } from '../../messages/store/tables/directions.js';
+import {} from '../../messages/store/tables/message.entities.js';
 import { MOST_DAYS } from '../../tracking/daily-counts.js';
+import { only, pageSize, searchQuery } from '../listing/search-fields.js';
 import { feedCursor, messagePath, preferHeader, sizeParameter } from '../transfer/fields.js';
-import { only, pageSize, searchQuery } from '../transfer/search-fields.js';
 
 export const OPERATOR: Permission[] = ['b2boperations_#read', 'b2boperations_#write'];
 /** Who may see the statuses of a direction: its publishers or its collectors, and operators. */

@@ -1,13 +1,14 @@
 import type { ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
+import { MemoryBudget } from '@waypost/concurrency';
 import { sendText, streamBody } from '@waypost/http';
-import { MemoryBudget, SETTINGS } from '@waypost/service';
+import { SETTINGS } from '@waypost/service';
 import { shareOf } from '../../messages/memory-share.js';
-import type { ListedMessage } from '../../messages/store/message.entities.js';
-import { PIECE } from '../../messages/store/poll.repository.js';
+import { PIECE } from '../../messages/store/listing/poll.repository.js';
+import type { ListedMessage } from '../../messages/store/tables/message.entities.js';
 import type { MessageList } from '../../outbound/outbound.service.js';
 import type { Settings } from '../../settings.js';
-import { BYTES_PER_CHARACTER } from '../transfer/pages.js';
+import { BYTES_PER_CHARACTER } from '../listing/pages.js';
 
 export interface ListFormat {
   contentType: string;
@@ -44,7 +45,7 @@ export class MessageLists {
     }
     // All is claimed before the first byte, since a list that has begun can neither be refused nor wait for others.
     const bytes = text.length * BYTES_PER_CHARACTER + (rest ? this.largestPiece : 0);
-    const claim = await this.memory.claim(shareOf(bpId, 'reads'), bytes);
+    const claim = await this.memory.claim(shareOf(bpId, 'outgoing'), bytes);
     try {
       response.writeHead(200, { 'content-type': contentType, 'cache-control': 'no-store' });
       await streamBody(response, this.settings.limits.bodyIdleTimeout, async (write) => {

@@ -1,6 +1,6 @@
 import { Module, type MiddlewareConsumer, type NestModule } from '@nestjs/common';
 import type { RequestHandler } from 'express';
-import { TransferModule } from '../transfer/transfer.module.js';
+import { ApiModule } from '../api.module.js';
 import { MessageLists } from './message-lists.js';
 import { PartnerMailbox } from './partner-mailbox.js';
 import { PartnerTrackingController } from './partner-tracking.controller.js';
@@ -8,16 +8,16 @@ import { PartnerV3Controller } from './partner-v3.controller.js';
 import { PartnerV4Controller } from './partner-v4.controller.js';
 
 @Module({
-  imports: [TransferModule],
+  imports: [ApiModule],
   controllers: [PartnerV4Controller],
   providers: [PartnerMailbox, MessageLists],
 })
 export class PartnerV4Module {}
 
-@Module({ imports: [TransferModule], controllers: [PartnerTrackingController] })
+@Module({ imports: [ApiModule], controllers: [PartnerTrackingController] })
 export class PartnerTrackingModule {}
 
-@Module({ imports: [TransferModule], controllers: [PartnerV3Controller], providers: [PartnerMailbox, MessageLists] })
+@Module({ imports: [ApiModule], controllers: [PartnerV3Controller], providers: [PartnerMailbox, MessageLists] })
 export class PartnerV3Module implements NestModule {
   /** Middleware runs before the guard, so refusals carry the header too. RFC 9745 asks for a date. */
   configure(consumer: MiddlewareConsumer): void {

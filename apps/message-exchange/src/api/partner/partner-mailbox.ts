@@ -1,10 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { OutboundMessage } from '../../messages/store/message.entities.js';
+import { CallerKey, type Wait } from '@waypost/concurrency';
+import type { OutboundMessage } from '../../messages/store/tables/message.entities.js';
 import { OutboundService } from '../../outbound/outbound.service.js';
-import type { Wait } from '../../waiting/waiting-polls.js';
+import { Polls } from '../listing/polls.js';
 import { isWithdrawn } from '../transfer/downloads.js';
-import { Polls } from '../transfer/polls.js';
 import { MessageLists, type ListFormat } from './message-lists.js';
 import type { PartnerInput } from './partner.requests.js';
 
@@ -44,6 +44,6 @@ export class PartnerMailbox {
   }
 
   private waitOf(input: { 'bp-id': string; prefer?: string }, response: ServerResponse): Wait | undefined {
-    return this.polls.wait(input.prefer, `partner ${input['bp-id']}`, response);
+    return this.polls.wait(input.prefer, CallerKey.partner(input['bp-id']), response);
   }
 }

@@ -8,13 +8,13 @@ import { z } from 'zod';
 import { shareOf } from '../../messages/memory-share.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Statuses } from '../../tracking/statuses.js';
+import { Pages } from '../listing/pages.js';
+import { next, searchQuery } from '../listing/search-fields.js';
+import { Documents } from '../tracking/documents.js';
+import { ApiReceipt, receipt } from '../tracking/receipts.js';
+import { partnerStatus, statusOf } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
-import { Documents } from '../transfer/documents.js';
-import { Pages } from '../transfer/pages.js';
 import { bpIdHeader, messagePath } from '../transfer/fields.js';
-import { ApiReceipt, receipt } from '../transfer/receipts.js';
-import { next, searchQuery } from '../transfer/search-fields.js';
-import { partnerStatus, statusOf } from '../transfer/status-document.js';
 import { SuspensionGuard } from './suspension.guard.js';
 
 const one = new RequestShape({ path: messagePath, headers: bpIdHeader, strict: true });
@@ -57,7 +57,7 @@ export class PartnerTrackingController {
         cursorOf: ({ cursor }) => cursor,
         show: (row) => statusOf(row, partnerStatus),
       },
-      shareOf(bpId, 'reads'),
+      shareOf(bpId, 'outgoing'),
     );
   }
 

@@ -2,8 +2,9 @@ import type { ServerResponse } from 'node:http';
 import { Controller, Get, HttpCode, Inject, Put, Req, Res, UseGuards } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
+import { CallerKey, MemoryBudget, takeTurn } from '@waypost/concurrency';
 import { charsetOf, Input } from '@waypost/http';
-import { MemoryBudget, SETTINGS, takeTurn } from '@waypost/service';
+import { SETTINGS } from '@waypost/service';
 import type { Request } from 'express';
 import { InboundService } from '../../inbound/inbound.service.js';
 import { shareOf } from '../../messages/memory-share.js';
@@ -17,7 +18,8 @@ import { PartnerMailbox } from './partner-mailbox.js';
 import { onlyXml, XML_LIST, xmlListSchema } from './partner-v3.responses.js';
 import { v3, type PartnerInput } from './partner.requests.js';
 import { SuspensionGuard } from './suspension.guard.js';
-import { checkedXml, type XmlLimits } from './xml/checked-xml.js';
+import { checkedXml } from './xml/checked-xml.js';
+import type { XmlLimits } from './xml/well-formedness.js';
 
 @Controller('api/partner/v3/messages')
 @UseGuards(SuspensionGuard)
@@ -58,8 +60,8 @@ export class PartnerV3Controller {
     const message = messageOf(input, request, [XML]);
     const upload = this.uploads.read(request, input['content-digest']);
     const allowance = {
-      turn: () => takeTurn(message.bpId),
-      memory: this.memory.open(shareOf(message.bpId, 'uploads')),
+      turn: () => takeTurn(CallerKey.partner(message.bpId)),
+      memory: this.memory.open(shareOf(message.bpId, 'incoming')),
     };
     const chunks = checkedXml(upload.chunks, charsetOf(message.contentType), this.xmlLimits, allowance);
     return this.inbound.upload(message, { ...upload, chunks }).finally(() => allowance.memory.release());

@@ -1,5 +1,5 @@
 import { bareMediaType } from '../../messages/media-type.js';
-import type { OutboundMessage } from '../../messages/store/message.entities.js';
+import type { OutboundMessage } from '../../messages/store/tables/message.entities.js';
 import { notAcceptable } from '../transfer/downloads.js';
 import { XML } from '../transfer/media-types.js';
 import type { ListFormat } from './message-lists.js';

@@ -1,7 +1,7 @@
 import { toHeaderValue } from '@waypost/http';
 import { z } from 'zod';
 import { bareMediaType } from '../../messages/media-type.js';
-import type { ListedMessage } from '../../messages/store/message.entities.js';
+import type { ListedMessage } from '../../messages/store/tables/message.entities.js';
 import type { ListFormat } from './message-lists.js';
 
 export const messageList = z.object({
@@ -39,7 +39,7 @@ export const JSON_LIST: ListFormat = {
       contentType: bareMediaType(message.contentType),
       partnerExternalReference: message.partnerExternalReference ?? undefined,
       metadata: message.metadata === null ? undefined : (JSON.parse(message.metadata) as Record<string, string>),
-      size: message.size,
+      size: message.size ?? undefined,
       storedAt: message.sentAt?.toISOString(),
       expiresAt: message.expiresAt?.toISOString(),
       topicName: undefined,

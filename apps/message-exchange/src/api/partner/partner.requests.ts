@@ -1,8 +1,8 @@
 import { RequestShape, type InputOf } from '@waypost/http';
 import { z } from 'zod';
+import { only } from '../listing/search-fields.js';
 import * as fields from '../transfer/fields.js';
 import { XML } from '../transfer/media-types.js';
-import { only } from '../transfer/search-fields.js';
 
 const filters = { topicName: only('published into this topic'), partnerTopic: only('with this partner topic') };
 const referenceFilter = { partnerExternalReference: only('with this reference') };

@@ -1,21 +1,22 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { callerOf } from '@waypost/auth';
+import { CallerKey, CallerLimit, MemoryBudget, type Claim } from '@waypost/concurrency';
 import { streamBody, toHeaderValue } from '@waypost/http';
 import { Problem } from '@waypost/problems';
-import { MemoryBudget, SETTINGS, type Claim } from '@waypost/service';
+import { SETTINGS } from '@waypost/service';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
 import { shareOf, shareOfApplication } from '../../messages/memory-share.js';
-import { PartnerLimit } from '../../messages/partner-limit.js';
-import type { StoredMessage } from '../../messages/store/message.entities.js';
+import type { StoredMessage } from '../../messages/store/tables/message.entities.js';
 import type { ByteRange } from '../../payloads/payload-store.js';
 import { PayloadsService } from '../../payloads/payloads.service.js';
+import { problem, tooMany } from '../../problems.js';
 import type { Settings } from '../../settings.js';
 import { Deliveries } from '../../tracking/deliveries.js';
+import { RunningDownloads } from '../../tracking/running-downloads.js';
 import { dispositionOf } from './file-names.js';
 import { accepts } from './media-types.js';
-import { problem } from '../../problems.js';
 
 interface DownloadInput {
   /** Only a partner's request has it, and so only one for an outbound message. */
@@ -25,6 +26,16 @@ interface DownloadInput {
   'if-range'?: string;
   'if-none-match'?: string;
 }
+
+interface Download {
+  message: StoredMessage;
+  bpId?: string;
+  range: ByteRange;
+  mayComplete: boolean;
+  writeHead: () => void;
+}
+
+const SUFFIX = /^bytes=-(\d+)$/i;
 
 /** A payload is somebody else's content: no browser may run it as a page of this origin, and no cache may keep it. */
 const NO_RENDER_NO_CACHE = {
@@ -36,19 +47,17 @@ const NO_RENDER_NO_CACHE = {
 /** Answers with a payload, or a range of it. */
 @Injectable()
 export class Downloads {
-  private readonly limit: PartnerLimit;
+  private readonly limit: CallerLimit;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly payloads: PayloadsService,
     private readonly deliveries: Deliveries,
+    private readonly running: RunningDownloads,
     private readonly memory: MemoryBudget,
   ) {
-    this.limit = new PartnerLimit(
-      settings.messageexchange.limits.maxDownloadsPerPartner,
-      'TOO_MANY_DOWNLOADS',
-      'large downloads',
-    );
+    const { maxDownloadsPerPartner } = settings.messageexchange.limits;
+    this.limit = new CallerLimit(maxDownloadsPerPartner, tooMany('TOO_MANY_DOWNLOADS', 'large downloads'));
   }
 
   async send(
@@ -80,40 +89,46 @@ export class Downloads {
         etag,
       });
     };
-    if (response.req.method !== 'HEAD') return this.stream(message, input['bp-id'], range, response, writeHead);
-    writeHead();
-    response.end();
+    if (response.req.method === 'HEAD') {
+      writeHead();
+      response.end();
+      return;
+    }
+    const bpId = input['bp-id'];
+    // The last few bytes are what a viewer reads to learn a file's structure, not the rest of a broken download.
+    const mayComplete = range.start === 0 || !SUFFIX.test(input.range ?? '');
+    const stream = (): Promise<void> => this.stream({ message, bpId, range, mayComplete, writeHead }, response);
+    await (bpId !== undefined && message.key !== null ? this.limit.run(CallerKey.partner(bpId), stream) : stream());
   }
 
   /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
   private async stream(
-    message: StoredMessage,
-    bpId: string | undefined,
-    range: ByteRange,
+    { message, bpId, range, mayComplete, writeHead }: Download,
     response: ServerResponse,
-    writeHead: () => void,
   ): Promise<void> {
-    const partner = message.key === null ? undefined : bpId;
     const direction = bpId === undefined ? 'inbound' : 'outbound';
+    const share =
+      bpId === undefined
+        ? shareOfApplication(callerOf(response.req).key, message.key !== null)
+        : shareOf(bpId, 'outgoing');
     let unsent = range.end + 1 - range.start;
-    if (partner) this.limit.enter(partner);
     let claim: Claim | undefined;
     try {
-      const share =
-        bpId === undefined
-          ? shareOfApplication(callerOf(response.req).subject, message.key ? 'large' : 'small')
-          : shareOf(bpId, 'reads');
       claim = await this.memory.claim(share, this.payloads.memoryToRead(message));
-      await this.deliveries.startDownload(direction, message);
-      await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
-        this.payloads.read(message, range, async (chunk) => {
-          if (!response.headersSent) writeHead();
-          await write(chunk);
-          if ((unsent -= chunk.length) > 0) return;
-          if (range.end === message.size - 1) this.deliveries.finishDownload(direction, message);
-          // A client that has all may hang up before the store is closed, and would count as having left early.
-          response.end();
-        }),
+      const completes = (await this.deliveries.startDownload(direction, message, range)) && mayComplete;
+      // A reset also drops what the operating system has not sent yet.
+      const breakOff = (): unknown => response.req.socket.resetAndDestroy();
+      await this.running.during(direction, { message, breakOff }, () =>
+        streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
+          this.payloads.read(message, range, async (chunk) => {
+            if (!response.headersSent) writeHead();
+            await write(chunk);
+            if ((unsent -= chunk.length) > 0) return;
+            if (completes) this.deliveries.finishDownload(direction, message);
+            // A client that has all may hang up before the store is closed, and would count as having left early.
+            response.end();
+          }),
+        ),
       );
     } catch (error) {
       // A client of `next` learns which message it is waiting for.
@@ -121,7 +136,6 @@ export class Downloads {
       throw error;
     } finally {
       claim?.release();
-      if (partner) this.limit.leave(partner);
     }
   }
 }
@@ -139,7 +153,7 @@ export function notAcceptable({ messageId, contentType }: StoredMessage, why: st
 
 /** A malformed header, another unit or several ranges get the whole payload, as HTTP allows. */
 function rangeOf(header: string | undefined, size: number): ByteRange | undefined {
-  const suffix = /^bytes=-(\d+)$/i.exec(header ?? '')?.[1];
+  const suffix = SUFFIX.exec(header ?? '')?.[1];
   if (suffix !== undefined && size > 0 && Number(suffix) > size) return { start: 0, end: size - 1 };
   if (header === undefined || !/^bytes=(\d+-\d*|-\d+)$/i.test(header)) return undefined;
   const ranges = parseRange(size, header);

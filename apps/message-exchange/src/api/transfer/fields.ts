@@ -2,7 +2,7 @@ import { wholeNumber } from '@waypost/http';
 import { traceparentOf } from '@waypost/service';
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { NewMessage } from '../../messages/store/message.entities.js';
+import type { NewMessage } from '../../messages/store/tables/message.entities.js';
 import { contentDigest } from './content-digest.js';
 import { fileNameOf } from './file-names.js';
 import { acceptedContentType } from './media-types.js';

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { headerValueText } from '@waypost/http';
 import { create, parse } from 'content-disposition';
 import { extension } from 'mime-types';
-import type { StoredMessage } from '../../messages/store/message.entities.js';
+import type { StoredMessage } from '../../messages/store/tables/message.entities.js';
 
 /** What file systems hold. */
 const MAX_NAME_BYTES = 255;

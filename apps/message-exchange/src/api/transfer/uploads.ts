@@ -32,7 +32,7 @@ export class Uploads {
       chunks: digests?.['sha-512'] || announcesDigest(request) ? checkedDigests(body, declared) : body,
       asksFirst: headers.expect !== undefined,
       declaredSize,
-      subject: callerOf(request).subject,
+      sender: callerOf(request),
       declaredSha256: () => declared().flatMap((digest) => digest['sha-256'] ?? []),
     };
   }

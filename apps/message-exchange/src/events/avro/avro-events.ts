@@ -3,8 +3,8 @@ import { framed, registerSchema, type Destination, type KafkaRecord } from '@way
 import { fileAt, importsOf } from '@waypost/registry';
 import { SettingsError } from '@waypost/settings';
 import avsc from 'avsc';
-import type { FeedEntry } from '../../messages/store/feed.repository.js';
-import type { SentRow } from '../../messages/store/sent.outbox.js';
+import type { FeedEntry } from '../../messages/store/listing/feed.repository.js';
+import type { SentRow } from '../../messages/store/outboxes/sent.outbox.js';
 import type { Settings } from '../../settings.js';
 import { receivedFields, sentFields, type Envelope, type RecordOffer } from './event-fields.js';
 import { fillRecord, Misfit } from './filling.js';

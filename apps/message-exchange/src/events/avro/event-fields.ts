@@ -1,7 +1,8 @@
 import { scanStatus } from '@waypost/kafka';
 import { bareMediaType } from '../../messages/media-type.js';
-import type { FeedEntry } from '../../messages/store/feed.repository.js';
-import type { SentRow } from '../../messages/store/sent.outbox.js';
+import type { FeedEntry } from '../../messages/store/listing/feed.repository.js';
+import type { SentRow } from '../../messages/store/outboxes/sent.outbox.js';
+import {} from '../../messages/store/tables/message.entities.js';
 
 /** What an event can put into a field of the operator's schema. */
 export type Offer<Row> =

@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { TextDecoder } from 'node:util';
-import type { Claim } from '@waypost/service';
+import type { Claim } from '@waypost/concurrency';
 import { PIECE_BYTES, WellFormedness, type XmlLimits } from './well-formedness.js';
 import { encodingOf, HEAD_BYTES } from './xml-encoding.js';
 

@@ -1,0 +1,1 @@
+SELECT m.position AS "position", m.at AS "at", m.event_id AS "eventId", m.direction AS "direction", m.bp_id AS "bpId", m.message_id AS "messageId", m.status AS "status", m.reason AS "reason" FROM status_change m WHERE position > $2 AND direction = $3 ORDER BY m.position LIMIT $1

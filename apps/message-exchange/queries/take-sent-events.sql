@@ -1,0 +1,3 @@
+SELECT m.message_id AS "messageId", m.message_type AS "messageType", m.content_type AS "contentType", m.partner_topic AS "partnerTopic", m.partner_external_reference AS "partnerExternalReference", m.topic_name AS "topicName", m.group_id AS "groupId", m.metadata AS "metadata", m.size::float8 AS "size", encode(m.sha256, 'hex') AS "sha256", m.traceparent AS "traceparent", m.sent_at AS "sentAt", event_order AS "eventOrder", coalesce(event_id, left(encode(sha256(
+  int8send(mailbox_id) || uuid_send(message_id) || timestamptz_send(sent_at)), 'hex'), 32)::uuid) AS "eventId", (SELECT bp_id FROM mailbox_name WHERE id = m.mailbox_id) AS "bpId"
+      FROM outbound_message m WHERE event_order IS NOT NULL ORDER BY event_order LIMIT $1

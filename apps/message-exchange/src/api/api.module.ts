@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { AuditModule } from '../audit/audit.module.js';
+import { InboundModule } from '../inbound/inbound.module.js';
+import { MessagesModule } from '../messages/messages.module.js';
+import { OutboundModule } from '../outbound/outbound.module.js';
+import { PartnersModule } from '../partners/partners.module.js';
+import { TrackingModule } from '../tracking/tracking.module.js';
+import { Pages } from './listing/pages.js';
+import { Polls } from './listing/polls.js';
+import { Documents } from './tracking/documents.js';
+import { Downloads } from './transfer/downloads.js';
+import { Uploads } from './transfer/uploads.js';
+
+/** What the three APIs have in common. */
+@Module({
+  imports: [InboundModule, OutboundModule, MessagesModule, TrackingModule, PartnersModule, AuditModule],
+  providers: [Uploads, Downloads, Polls, Pages, Documents],
+  exports: [
+    Uploads,
+    Downloads,
+    Polls,
+    Pages,
+    Documents,
+    InboundModule,
+    OutboundModule,
+    TrackingModule,
+    PartnersModule,
+    AuditModule,
+  ],
+})
+export class ApiModule {}

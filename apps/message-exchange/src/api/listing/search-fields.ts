@@ -1,0 +1,39 @@
+import { wholeNumber } from '@waypost/http';
+import { z } from 'zod';
+import { STATUSES } from '../../messages/transitions.js';
+import { messageId } from '../transfer/fields.js';
+
+export const only = (what: string): z.ZodOptional<z.ZodString> =>
+  z.string().optional().describe(`Only messages ${what}.`);
+
+/** A day stands for its start in UTC. A `+` that was not percent-encoded arrives as a space. */
+const time = z
+  .string()
+  .overwrite((text) => text.replace(/ (?=\d\d:\d\d$)/, '+'))
+  .refine(
+    (text) =>
+      z.union([z.iso.date(), z.iso.datetime({ offset: true })]).safeParse(text).success && !text.startsWith('0'),
+    'must be a day such as 2026-01-31, or a time with seconds and a zone such as 2026-01-31T08:00:00Z',
+  )
+  .transform((text) => new Date(text))
+  .optional();
+
+export const pageSize = wholeNumber().default(100).describe('The most to list; 100 unless given.');
+
+/** The filters that both directions have, and that a partner can use on its own uploads. */
+export const searchQuery = {
+  messageId: messageId.optional().describe('Only messages with this id.'),
+  status: z.enum(STATUSES, `must be one of ${STATUSES.join(', ')}`).optional(),
+  messageType: only('of this type'),
+  partnerExternalReference: only('with this reference'),
+  from: time.describe('Stored at or after this time, or the start of this day in UTC.'),
+  to: time.describe('Stored before this time, or the start of this day in UTC.'),
+  size: pageSize,
+  after: z
+    .string()
+    .regex(/^\d{1,16}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}_\d{1,18}$/, 'must be the next of an earlier page')
+    .optional()
+    .describe('The `next` of the page before.'),
+};
+
+export const next = z.string().optional().describe('The `after` of the next page, if there is one.');

@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@waypost/database';
+import { AuditEntity } from '../audit/audit.entity.js';
+import { ofPartner, type Direction } from '../messages/store/tables/directions.js';
+import { TallyEntity } from '../messages/store/tables/tracking.entities.js';
+import { PartnerEntity, type Partner } from './partner.entity.js';
+
+export type PartnerRule = Omit<Partner, 'lastPollAt'>;
+
+export interface PartnerRow extends Partner {
+  waiting: number;
+  overdue: number;
+  waitingBytes: number;
+  oldestWaitingAt: Date | null;
+  lastUploadAt: Date | null;
+}
+
+/** A partner is listed once it has been created or has polled, or once it has a message in either direction. */
+const partnersWhere = (condition: string): string => `
+  SELECT known.bp_id AS "bpId", coalesce(sent.waiting, 0)::float8 AS waiting, coalesce(sent.overdue, 0)::float8 AS overdue,
+    coalesce(sent.waiting_bytes, 0)::float8 AS "waitingBytes", last_poll_at AS "lastPollAt",
+    received.last_stored_at AS "lastUploadAt", suspended IS TRUE AS suspended, max_inbound_bytes::float8 AS "maxInboundBytes",
+    (SELECT min(stored_at) FROM unnest(ARRAY['WAITING', 'OVERDUE']) wanted, LATERAL (
+      SELECT stored_at FROM outbound_status m WHERE ${ofPartner('outbound', 'known.bp_id')} AND status = wanted
+      ORDER BY mailbox_id, status, stored_at LIMIT 1) oldest WHERE sent.waiting > 0) AS "oldestWaitingAt"
+  FROM (
+    SELECT DISTINCT bp_id FROM (SELECT bp_id FROM partner UNION ALL SELECT bp_id FROM mailbox_name UNION ALL SELECT bp_id FROM tally) ids
+    WHERE ${condition} ORDER BY bp_id LIMIT $2
+  ) known
+  LEFT JOIN partner USING (bp_id)
+  LEFT JOIN tally sent ON sent.bp_id = known.bp_id AND sent.direction = 'outbound'
+  LEFT JOIN tally received ON received.bp_id = known.bp_id AND received.direction = 'inbound'
+  ORDER BY known.bp_id`;
+
+@Injectable()
+export class PartnerRepository {
+  constructor(private readonly database: Database) {}
+
+  list(after: string, size: number): Promise<PartnerRow[]> {
+    return this.database.read((manager) => manager.query<PartnerRow[]>(partnersWhere('bp_id > $1'), [after, size]));
+  }
+
+  async find(bpId: string): Promise<PartnerRow | undefined> {
+    return (
+      await this.database.read((manager) => manager.query<PartnerRow[]>(partnersWhere('bp_id = $1'), [bpId, 1]))
+    )[0];
+  }
+
+  /** Whether it was created, or has polled or uploaded. Being published to does not count. */
+  isKnown(bpId: string): Promise<boolean> {
+    return this.database.read(
+      async (manager) =>
+        (await manager.existsBy(PartnerEntity, { bpId })) ||
+        manager.existsBy(TallyEntity, { bpId, direction: 'inbound' }),
+    );
+  }
+
+  /** Of the partners that are suspended or have a quota. */
+  rules(): Promise<PartnerRule[]> {
+    return this.database.read((manager) =>
+      manager.createQueryBuilder(PartnerEntity, 'p').where('suspended OR max_inbound_bytes IS NOT NULL').getMany(),
+    );
+  }
+
+  /** Creates the partner if need be. What changes is audited in the same commit. */
+  async update(bpId: string, wanted: Partial<Omit<PartnerRule, 'bpId'>>, subject: string): Promise<void> {
+    await this.database.transaction(async (manager) => {
+      await manager.createQueryBuilder().insert().into(PartnerEntity).values({ bpId }).orIgnore().execute();
+      const before = await manager.findOneOrFail(PartnerEntity, {
+        where: { bpId },
+        lock: { mode: 'pessimistic_write' },
+      });
+      const { suspended = before.suspended, maxInboundBytes = before.maxInboundBytes } = wanted;
+      await manager.update(PartnerEntity, { bpId }, { suspended, maxInboundBytes });
+      if (suspended !== before.suspended)
+        await manager.insert(AuditEntity, { action: suspended ? 'SUSPENDED' : 'RESUMED', subject, bpId });
+      if (maxInboundBytes !== before.maxInboundBytes)
+        await manager.insert(AuditEntity, { action: 'QUOTA_SET', subject, bpId, maxInboundBytes });
+    });
+  }
+
+  /** In the order of the ids, so that replicas cannot deadlock. */
+  async recordPolls(polls: { bpId: string; at: Date }[]): Promise<void> {
+    const upsert = `
+      INSERT INTO partner (bp_id, last_poll_at) SELECT * FROM json_to_recordset($1) AS poll ("bpId" text, at timestamptz) ORDER BY 1
+      ON CONFLICT (bp_id) DO UPDATE SET last_poll_at = greatest(partner.last_poll_at, excluded.last_poll_at)`;
+    await this.database.write((manager) => manager.query(upsert, [JSON.stringify(polls)]));
+  }
+
+  async waitingInboundBytes(bpId: string): Promise<number> {
+    const tally = await this.database.read((manager) => manager.findOneBy(TallyEntity, { bpId, direction: 'inbound' }));
+    return tally?.waitingBytes ?? 0;
+  }
+
+  async countOverdue(direction: Direction): Promise<number> {
+    return (await this.database.read((manager) => manager.sum(TallyEntity, 'overdue', { direction }))) ?? 0;
+  }
+}
