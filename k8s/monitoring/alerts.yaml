@@ -66,6 +66,13 @@ groups:
         annotations:
           summary: A partner keeps meeting {{ $labels.code }}.
           runbook: docs/runbook.md#exchangepartnerlimited
+      - alert: ExchangeSnapshotOld
+        expr: max by (job) (exchange_oldest_snapshot_age_transactions) > 20000
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: An open snapshot of the database is {{ $value }} transactions old, and slows down writes.
+          runbook: docs/runbook.md#exchangesnapshotold
       - alert: ContractRegistrySlow
         expr: histogram_quantile(0.9, sum by (job, le) (rate(contract_registry_operation_seconds_bucket[15m]))) > 5
         for: 15m

@@ -239,7 +239,7 @@ test('the feed lists inbound messages in order, by cursor and filter', async () 
   expect(await after({ bpId: undefined })).toEqual(ids.slice(1));
   expect(await after({ bpId: undefined, messageType: 'order', size: 1 })).toEqual([ids[1]]);
   expect(await after({ messageType: 'invoice' })).toEqual([ids[2]]);
-  for (const foreign of [`${first.position}00000`, `x${first.position}`]) {
+  for (const foreign of [first.position.replace(/\d+$/, '9'.repeat(18)), `x${first.position}`]) {
     expect(outcome(await partner.feed({ query: { after: foreign } }))).toBe('400 UNKNOWN_POSITION');
   }
 });

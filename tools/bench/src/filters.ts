@@ -1,7 +1,7 @@
 import { send, sql, startOwnPostgres } from '@waypost/testing';
 import { z } from 'zod';
-import { PARTNER_API, PARTNERS, seed, seededId, seedOneMailbox, startExchange, type Exchange } from './exchange.js';
-import { expectStatus, median, millisecondsOf, paired, report, type Plan } from './measure.js';
+import { PARTNER_API, PARTNERS, seed, seededId, startExchange, type Exchange } from './exchange.js';
+import type { Plan } from './measure.js';
 import { compareLoads, rawRequest, type Load } from './wrk.js';
 
 const FILTERS = ['lastMessageId', 'topicName', 'groupId', 'partnerTopic', 'partnerExternalReference'];
@@ -45,30 +45,5 @@ export async function filters(plan: Plan): Promise<void> {
       await loadOn(large, many, filter),
       await loadOn(small, few, filter),
     );
-  }
-}
-
-/** The worst case for indexes of single filters: each value is on half of the messages, and together they match none. */
-export async function filterMixes({ rounds }: Plan): Promise<void> {
-  const { service, partnerToken, databaseUrl } = await withRoomyDatabase();
-  await seedOneMailbox(databaseUrl, 0, 2_000_000);
-  const headers = { authorization: partnerToken(0), 'bp-id': 'p0' };
-  const timeOf = async (query: Record<string, string>): Promise<number> => {
-    const poll = async (): Promise<void> =>
-      expectStatus(await send(service.url + PARTNER_API, { headers, query }), 200);
-    const times = [];
-    for (let count = 0; count < 200; count++) times.push(await millisecondsOf(poll));
-    return median(times);
-  };
-  const names = FILTERS.slice(1);
-  const mixes = Array.from({ length: 16 }, (_, bits) => names.filter((_name, at) => (bits >> at) & 1));
-  for (const mix of mixes.filter(({ length }) => length > 1)) {
-    const query = Object.fromEntries(mix.map((name, at) => [name, at === 0 ? 'v0' : 'v1']));
-    const pairs = await paired(
-      rounds,
-      () => timeOf(query),
-      () => timeOf({ topicName: 'none' }),
-    );
-    report(`Poll by ${mix.join(', ')} among 2,000,000, beside one filter`, 'ms', pairs);
   }
 }

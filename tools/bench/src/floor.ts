@@ -12,6 +12,7 @@ const POLL = `SELECT message_id, message_type FROM floor WHERE bp_id = $1
   AND position > (SELECT position FROM floor WHERE bp_id = $1 AND message_id = $2) ORDER BY position LIMIT 1000`;
 const INSERT = 'INSERT INTO floor (bp_id, message_id, message_type, payload) VALUES ($1, $2, $3, $4)';
 const DOWNLOAD = 'SELECT payload FROM floor WHERE bp_id = $1 AND message_id = $2';
+const CHANGE = 'UPDATE floor SET status = $3 WHERE bp_id = $1 AND message_id = $2';
 
 async function hashToFile(request: IncomingMessage): Promise<string> {
   const hash = createHash('sha256');
@@ -34,6 +35,19 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   const [path = '', query = ''] = url.split('?');
   const id = path.slice(-36);
   if (path === '/file') return hashToFile(request);
+  if (path.endsWith('/receipt')) {
+    await bodyOf(request);
+    await pool.query({
+      name: 'receipt',
+      text: CHANGE,
+      values: [headers['bp-id'], path.split('/').at(-2), 'ACKNOWLEDGED'],
+    });
+    return undefined;
+  }
+  if (query === 'first') {
+    const first = { name: 'first', text: `${CHANGE} RETURNING payload`, values: [headers['bp-id'], id, 'DOWNLOADED'] };
+    return (await pool.query<{ payload: Buffer }>(first)).rows[0]?.payload;
+  }
   if (method === 'PUT') {
     await pool.query({
       name: 'insert',

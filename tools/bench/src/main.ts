@@ -3,9 +3,10 @@ import { parseArgs } from 'node:util';
 import { findProgram, stopAll } from '@waypost/testing';
 import { contracts } from './contracts.js';
 import { databaseCost } from './database-cost.js';
-import { filterMixes, filters } from './filters.js';
+import { filters } from './filters.js';
 import { indexing } from './indexing.js';
 import { memory, transfers } from './large-messages.js';
+import { life } from './life.js';
 import type { Plan } from './measure.js';
 import { nats } from './nats.js';
 import { contractNeighbours } from './neighbours/contracts.js';
@@ -14,7 +15,8 @@ import { searchNeighbours } from './neighbours/search.js';
 import { rabbitmq } from './rabbitmq.js';
 import { changes, search } from './search.js';
 import { besideRelease, smallMessages } from './small-messages.js';
-import { searches, upgrade } from './tracking.js';
+import { searches } from './tracking.js';
+import { upgrade } from './upgrade.js';
 import { idle, waiting } from './waiting.js';
 import { xml } from './xml.js';
 
@@ -25,12 +27,12 @@ const wanted = (name: string): boolean => positionals.length === 0 || positional
 
 const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Promise<void>][] = [
   [['poll', 'mix', 'publish', 'upload', 'one-partner'], ['wrk'], () => smallMessages(plan, wanted)],
+  [['life'], ['wrk'], life],
   [['release'], ['wrk'], besideRelease],
   [['database-cost'], ['wrk'], databaseCost],
   [['transfers'], ['curl', 'nginx'], transfers],
   [['waiting'], [], waiting],
   [['filters'], ['wrk'], filters],
-  [['filter-mixes'], [], filterMixes],
   [['xml'], [], xml],
   [['exchange-neighbours'], ['minio'], exchangeNeighbours],
   [['contract-neighbours'], ['git'], contractNeighbours],

@@ -6,7 +6,7 @@ import { freePort, Program, scratchFolder, sql } from '@waypost/testing';
 export async function startFloor(databaseUrl: string): Promise<{ url: string; program: Program }> {
   await sql(
     databaseUrl,
-    `CREATE TABLE floor (position bigserial, bp_id text COLLATE "C", message_id uuid, message_type text, payload bytea, PRIMARY KEY (bp_id, message_id));
+    `CREATE TABLE floor (position bigserial, bp_id text COLLATE "C", message_id uuid, message_type text, payload bytea, status text, PRIMARY KEY (bp_id, message_id));
      CREATE INDEX ON floor (bp_id, position);
      INSERT INTO floor (bp_id, message_id, message_type, payload)
      SELECT bp_id, message_id, message_type, payload FROM outbound_message JOIN mailbox ON id = mailbox_id ORDER BY position;

@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { buildRelease, RELEASES, send, sql } from '@waypost/testing';
+import { send, sql } from '@waypost/testing';
 import { z } from 'zod';
-import { INTERNAL_API, PARTNER_API, PARTNERS, seed, startExchange, type Exchange } from './exchange.js';
+import type { Exchange } from './exchange.js';
 import { withRoomyDatabase } from './filters.js';
-import { expectStatus, median, millisecondsOf, paired, report, type Plan } from './measure.js';
+import { median, millisecondsOf, paired, report, type Plan } from './measure.js';
 
 const MAILBOXES = 1000;
 const CALLS = 200;
@@ -41,6 +39,7 @@ export async function searches({ rounds }: Plan): Promise<void> {
   const cases: [name: string, found: number, path: (n: number, count: number) => string][] = [
     ['A search by reference', 1, (n, count) => `outbound?partnerExternalReference=r${(n * 7919) % count}`],
     ['A search by status', 100, () => 'outbound?status=WAITING'],
+    ['A search by a status that no message has', 0, () => 'outbound?status=REJECTED'],
     [
       'A search by partner and day',
       100,
@@ -102,43 +101,4 @@ async function dailyCounts(
     pairs,
     `${Math.round(median(kept))} ms while they are kept`,
   );
-}
-
-/** The last release serves publishes and polls on 2,000,000 messages, first alone and then while this build migrates. */
-export async function upgrade(): Promise<void> {
-  const released = await startExchange({}, undefined, await buildRelease(RELEASES.at(-1) ?? ''));
-  await seed(released.databaseUrl, 2_000_000 / PARTNERS, 16);
-  const tokens = Array.from({ length: 8 }, (_, partner) => released.partnerToken(partner));
-  async function timesDuring(work: () => Promise<unknown>): Promise<number[]> {
-    const [times, done] = [[] as number[], new AbortController()];
-    const clients = tokens.map(async (token, partner) => {
-      const headers = {
-        authorization: released.applicationToken,
-        'bp-id': `p${partner}`,
-        'message-type': 't',
-        'content-type': 'application/xml',
-      };
-      const publishAndPoll = async (): Promise<void> => {
-        const [id, { url }] = [randomUUID(), released.service];
-        expectStatus(await send(`${url}${INTERNAL_API}/${id}?topicName=t`, { method: 'PUT', headers, body: 'a' }), 201);
-        expectStatus(
-          await send(`${url}${PARTNER_API}?lastMessageId=${id}`, { headers: { ...headers, authorization: token } }),
-          200,
-        );
-      };
-      while (!done.signal.aborted) times.push(await millisecondsOf(publishAndPoll));
-    });
-    await Promise.all([work().finally(() => done.abort()), ...clients]);
-    return times.sort((one, other) => one - other);
-  }
-  const file = async (): Promise<string> =>
-    JSON.stringify(await sql(released.databaseUrl, `SELECT pg_relation_filenode('outbound_message')`));
-  const [fileBefore, usual] = [await file(), await timesDuring(() => sleep(20_000))];
-  const startedAt = performance.now();
-  const migrating = await timesDuring(() => startExchange({}, released.databaseUrl));
-  const note = `${migrating.length} without an error in ${Math.round((performance.now() - startedAt) / 1000)} s; the table was ${(await file()) === fileBefore ? 'not ' : ''}rewritten`;
-  for (const [name, share] of Object.entries({ p99: 0.99, slowest: 1 })) {
-    const [during = NaN, before = NaN] = [migrating, usual].map((times) => times[Math.ceil(times.length * share) - 1]);
-    report(`A publish and a poll during the migration, beside before it, ${name}`, 'ms', [[during, before]], note);
-  }
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { cpuSecondsOf, scratchFolder, type Program } from '@waypost/testing';
-import { median, paired, report, type Plan } from './measure.js';
+import { median, millisecondsOf, paired, report, type Plan } from './measure.js';
 import { syncTime } from './sync-time.js';
 
 export const NEW_ID = 'nnnnnnnn-nnnn-nnnn-nnnn-nnnnnnnnnnnn';
@@ -23,16 +23,37 @@ export function rawRequest(line: string, headers: Record<string, string>, body =
   return `${line} HTTP/1.1\r\n${all.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n${body}`;
 }
 
-export async function runWrk(
+/** Runs of wrk with the same number use the same ids, in the same order. */
+export const nextRun = (): number => ++runs;
+
+async function wrk(
   { server, requests }: Load,
+  seconds: number,
+  connections: number,
+  ...args: number[]
+): Promise<string> {
+  const list = join(scratchFolder(), 'requests.lua');
+  writeFileSync(list, `return {${requests.map((request) => JSON.stringify(request)).join(',\n')}}`);
+  const flags = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', SCRIPT];
+  return (await promisify(execFile)('wrk', [...flags, server.url, '--', list, ...args.map(String)])).stdout;
+}
+
+/** The seconds that one request takes, among so many. */
+export async function secondsEach(load: Load, run: number, count: number): Promise<number> {
+  let summary = '';
+  const milliseconds = await millisecondsOf(async () => (summary = await wrk(load, 120, CONNECTIONS, run, count)));
+  if (summary.includes('requests in')) throw new Error(`Fewer than ${count} requests were answered:\n${summary}`);
+  return milliseconds / 1000 / count;
+}
+
+export async function runWrk(
+  load: Load,
   seconds: number,
   connections = CONNECTIONS,
 ): Promise<{ count: number; perSecond: number; microseconds: number }> {
-  const list = join(scratchFolder(), 'requests.lua');
-  writeFileSync(list, `return {${requests.map((request) => JSON.stringify(request)).join(',\n')}}`);
+  const { server } = load;
   const before = cpuSecondsOf(server.program.pid);
-  const flags = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', SCRIPT];
-  const { stdout } = await promisify(execFile)('wrk', [...flags, server.url, '--', list, String(++runs)]);
+  const stdout = await wrk(load, seconds, connections, nextRun());
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`Some requests failed:\n${stdout}`);
   const count = Number(/(\d+) requests in/.exec(stdout)?.[1]);
   return {

@@ -41,6 +41,8 @@ const callContracts = ({ url }, method, path, body?) =>
   });
 
 describe.each(RELEASES)('an upgrade from %s', (commit) => {
+  /** For what only that release does. */
+  const onlyFor = (release) => (release === commit ? test : () => undefined);
   let workspace;
   beforeAll(async () => (workspace = await buildRelease(commit)), 600_000);
 
@@ -98,44 +100,112 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
     await upgrade('message-exchange', security, write, check);
   });
 
-  test("the release's messages are UNKNOWN until they are downloaded, cause no notices, and cannot be withdrawn", async () => {
-    const settings = { ...security, 'datasource.url': await newDatabase(), 'messageexchange.sweep-interval': '1s' };
-    const old = await LocalService.start('message-exchange', settings, { workspace });
-    const call = ({ url }, method, path, authorization = application) => {
-      const headers = {
-        authorization,
-        'bp-id': 'acme',
-        'message-type': 't',
-        'content-type': 'application/xml',
-        accept: '*/*',
+  onlyFor('a36a516')(
+    "the release's messages are UNKNOWN until they are downloaded, cause no notices, and cannot be withdrawn",
+    async () => {
+      const settings = { ...security, 'datasource.url': await newDatabase(), 'messageexchange.sweep-interval': '1s' };
+      const old = await LocalService.start('message-exchange', settings, { workspace });
+      const call = ({ url }, method, path, authorization = application) => {
+        const headers = {
+          authorization,
+          'bp-id': 'acme',
+          'message-type': 't',
+          'content-type': 'application/xml',
+          accept: '*/*',
+        };
+        return send(`${url}/api/${path}`, { method, headers });
       };
-      return send(`${url}/api/${path}`, { method, headers });
-    };
-    const [expired, late, tracked] = [randomUUID(), randomUUID(), randomUUID()];
-    const publish = (replica, id) => call(replica, 'PUT', `internal/v3/messages/${id}?topicName=t`);
-    await publish(old, expired);
-    const current = await LocalService.start('message-exchange', settings);
-    await Promise.all([publish(old, late), publish(current, tracked)]);
-    const ago = `now() - interval '5 days'`;
-    await sql(
-      settings['datasource.url'],
-      `UPDATE outbound_message SET sent_at = ${ago}, expires_at = CASE WHEN message_id = $1 THEN expires_at ELSE ${ago} END`,
-      [late],
-    );
-    const status = async (id) => (await call(current, 'GET', `internal/v3/outbound/acme/${id}`)).json.status;
-    await eventually('a sweep has passed', async () => (await status(tracked)) === 'EXPIRED');
-    const { changes } = (await call(current, 'GET', 'internal/v3/status-changes?direction=outbound')).json;
-    expect([
-      await status(expired),
-      await status(late),
-      changes.filter(({ messageId }) => messageId !== tracked),
-    ]).toEqual(['UNKNOWN', 'UNKNOWN', []]);
-    expect((await call(current, 'POST', `internal/v3/outbound/acme/${late}/withdrawal`)).json.code).toBe(
-      'ALREADY_DELIVERED',
-    );
-    await call(current, 'GET', `partner/v4/messages/${late}`, partner);
-    await eventually('it is recorded', async () => (await status(late)) === 'DOWNLOADED');
-  });
+      const [expired, late, tracked] = [randomUUID(), randomUUID(), randomUUID()];
+      const publish = (replica, id) => call(replica, 'PUT', `internal/v3/messages/${id}?topicName=t`);
+      await publish(old, expired);
+      const current = await LocalService.start('message-exchange', settings);
+      await Promise.all([publish(old, late), publish(current, tracked)]);
+      const ago = `now() - interval '5 days'`;
+      await sql(
+        settings['datasource.url'],
+        `UPDATE outbound_message SET sent_at = ${ago}, expires_at = CASE WHEN message_id = $1 THEN expires_at ELSE ${ago} END`,
+        [late],
+      );
+      const status = async (id) => (await call(current, 'GET', `internal/v3/outbound/acme/${id}`)).json.status;
+      await eventually('a sweep has passed', async () => (await status(tracked)) === 'EXPIRED');
+      const { changes } = (await call(current, 'GET', 'internal/v3/status-changes?direction=outbound')).json;
+      expect([
+        await status(expired),
+        await status(late),
+        changes.filter(({ messageId }) => messageId !== tracked),
+      ]).toEqual(['UNKNOWN', 'UNKNOWN', []]);
+      expect((await call(current, 'POST', `internal/v3/outbound/acme/${late}/withdrawal`)).json.code).toBe(
+        'ALREADY_DELIVERED',
+      );
+      await call(current, 'GET', `partner/v4/messages/${late}`, partner);
+      await eventually('it is recorded', async () => (await status(late)) === 'DOWNLOADED');
+    },
+  );
+
+  onlyFor('930614f')(
+    'keeps statuses and their searches, and neither build withdraws what the other has begun to send',
+    async () => {
+      const settings = { ...security, 'datasource.url': await newDatabase() };
+      const old = await LocalService.start('message-exchange', settings, { workspace });
+      const headers = { 'bp-id': 'acme', 'message-type': 't', accept: '*/*' };
+      const internal = ({ url }, method, path) =>
+        send(`${url}/api/internal/v3/${path}`, {
+          method,
+          headers: { ...headers, 'content-type': 'application/xml', authorization: application },
+        });
+      const asPartner = ({ url }, method, path, body?) =>
+        send(`${url}/api/partner/v4/messages/${path}`, {
+          method,
+          body,
+          headers: { ...headers, authorization: partner },
+        });
+      async function published(replica) {
+        const id = randomUUID();
+        await internal(replica, 'PUT', `messages/${id}?topicName=t`);
+        return id;
+      }
+      const [waiting, rejected] = [await published(old), await published(old)];
+      await asPartner(old, 'PUT', `${rejected}/receipt`, '{"outcome":"REJECTED","reason":"secret"}');
+      // What an erasure that raced the receipt has left behind.
+      await sql(
+        settings['datasource.url'],
+        `UPDATE outbound_message SET erased_at = now(), reason = NULL WHERE status = 'REJECTED';
+      INSERT INTO audit_entry (action, subject, direction, bp_id, message_id) VALUES ('ERASED', 'o', 'outbound', 'acme', '${rejected}')`,
+      );
+      const current = await LocalService.start('message-exchange', settings);
+
+      const expected = { WAITING: [waiting], REJECTED: [rejected], DOWNLOADED: [], WITHDRAWN: [] };
+      for (const [first, second] of [
+        [old, current],
+        [current, old],
+      ]) {
+        const [sent, withdrawn] = [await published(second), await published(second)];
+        const withdraw = (replica, id) => internal(replica, 'POST', `outbound/acme/${id}/withdrawal`);
+        const answers = [
+          await asPartner(first, 'GET', sent),
+          await withdraw(second, sent),
+          await withdraw(first, withdrawn),
+          await asPartner(second, 'GET', withdrawn),
+        ];
+        expect(answers.map(({ status }) => status)).toEqual([200, 409, 200, 404]);
+        await eventually(
+          'it is recorded',
+          async () => (await internal(second, 'GET', `outbound/acme/${sent}`)).json.status === 'DOWNLOADED',
+        );
+        expected.DOWNLOADED.unshift(sent);
+        expected.WITHDRAWN.unshift(withdrawn);
+      }
+      for (const replica of [old, current]) {
+        for (const [status, ids] of Object.entries(expected))
+          expect(
+            (await internal(replica, 'GET', `outbound?status=${status}`)).json.messages.map(
+              ({ messageId }) => messageId,
+            ),
+          ).toEqual(ids);
+        expect((await internal(replica, 'GET', 'status-changes?direction=outbound')).text).not.toContain('secret');
+      }
+    },
+  );
 
   test('keeps contracts and deployments, and both give the same verdict', async () => {
     const registry = new TestRegistry(
@@ -165,7 +235,7 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
     await upgrade('contract-service', settings, write, check);
   });
 
-  test('gives contracts their keys, their history and their backlog, with no new upload', async () => {
+  onlyFor('a36a516')('gives contracts their keys, their history and their backlog, with no new upload', async () => {
     const folder = 'descriptor/shop/event/paidevent';
     const versions = ['string', 'int'].map((type, at) => ({
       version: `1.${at}.0`,
