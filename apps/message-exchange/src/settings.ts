@@ -1,8 +1,9 @@
+import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
 import { bearerSettings } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
 import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, schemaRegistrySettings, topicName } from '@waypost/kafka';
 import { limitSettings, serviceSettings } from '@waypost/service';
-import { duration, flag, httpUrl, integer, port, section, text } from '@waypost/settings';
+import { duration, fileContent, flag, httpUrl, integer, port, section, text } from '@waypost/settings';
 import { z } from 'zod';
 
 const HOUR = 3_600_000;
@@ -70,6 +71,34 @@ const kafka = section({
   }
 });
 
+const names = (what: string): z.ZodType<string[]> =>
+  z.array(text().trim().min(1, 'must not be empty')).min(1, `must name ${what}`);
+
+const teams = z
+  .array(
+    z.object({ name: text().trim(), clients: names('a client'), messageTypes: names('a message type, or * for all') }),
+  )
+  .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'has two teams of one name')
+  .default([]);
+
+/** A file with a P-256 key, of which `read` takes the private or the public part. */
+const keyFile = (read: (pem: string) => KeyObject, kind: string): z.ZodType<KeyObject> =>
+  fileContent().transform((pem, context) => {
+    try {
+      const key = read(pem);
+      if (key.asymmetricKeyDetails?.namedCurve === 'prime256v1') return key;
+      context.addIssue('must hold a key on the curve P-256');
+    } catch {
+      context.addIssue(`must hold a ${kind} in PEM form, without a password`);
+    }
+    return z.NEVER;
+  });
+
+const evidence = section({
+  keyFile: keyFile(createPrivateKey, 'private key').optional(),
+  retiredKeyFiles: z.array(keyFile(createPublicKey, 'public or private key')).default([]),
+});
+
 const messageexchange = section({
   api: section({
     mediaTypes: z.array(mediaType).min(1, 'must name a media type').default(['application/xml']),
@@ -94,6 +123,8 @@ const messageexchange = section({
   storage: section({ maxInlineBytes: integer(0, 1_048_576).default(65_536), s3: s3.optional() }),
   kafka,
   partners: section({ knownOnly: flag().default(false) }),
+  teams,
+  evidence,
   malwarescan,
   console: section({ clientId: text().trim().optional(), scope: text().trim().default('openid') }),
 });

@@ -1,4 +1,5 @@
 export { sendJsonArray, sendText, WithStatus } from './answers.js';
+export { documentOf } from './document-of.js';
 export { Input } from './input.decorator.js';
 export { LONGEST_JSON_BODY_MS, onlyUtf8, readJson, type JsonLimits } from './json-body.js';
 export { grantWait } from './prefer-wait.js';

@@ -1,6 +1,6 @@
 export { Readiness } from './health.controller.js';
 export { jsonHttp, JsonTrafficModule } from './json-http.js';
-export { log } from './log.js';
+export { log, logReliably } from './log.js';
 export { orNothing } from './or-nothing.js';
 export { requestIdOf, traceparentOf } from './request-identity.js';
 export { GuardedBy, Public } from './route-access.js';

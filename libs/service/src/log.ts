@@ -1,8 +1,11 @@
+import { once } from 'node:events';
 import type { LoggerService } from '@nestjs/common';
 
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 
 const MAX_UNWRITTEN_BYTES = 16_000_000;
+
+const output = destination({ sync: false, maxLength: MAX_UNWRITTEN_BYTES });
 
 export const log: Logger = pino(
   {
@@ -11,8 +14,20 @@ export const log: Logger = pino(
     formatters: { level: (level) => ({ level }) },
     serializers: { err: describeError },
   },
-  destination({ sync: false, maxLength: MAX_UNWRITTEN_BYTES }),
+  output,
 );
+
+/** Logs at every level, and resolves once the operating system has the lines. It rejects if there was no room for one. */
+export async function logReliably(message: string, entries: object[]): Promise<void> {
+  const dropped: unknown[] = [];
+  const note = (line: unknown): number => dropped.push(line);
+  const whateverTheLevel = log.child({}, { level: 'info' });
+  output.on('drop', note);
+  for (const entry of entries) whateverTheLevel.info(entry, message);
+  output.off('drop', note);
+  if (dropped.length > 0) throw new Error('Nothing reads the log.');
+  await once(output, 'drain');
+}
 
 /** Takes only what is safe: drivers hang query parameters and request settings on their errors. */
 function describeError(error: unknown): unknown {

@@ -16,13 +16,16 @@ const CLIENT_LEFT = 499;
 const LONGEST_LOGGED_ID = 1024;
 const OPERATION_ROUTE = /^\/(health\/|metrics)/;
 
-/** What Express, the guards and the handlers leave on a request. A handler may name the partner as `locals.bpId`. */
+/**
+ * What Express, the guards and the handlers leave on a request. A handler may name the partner as `locals.bpId`.
+ * One that gives out a payload names it as `locals.messageId`, and its request is always logged.
+ */
 interface Handled {
   route?: { path: string };
   originalUrl?: string;
   params?: { bpId?: string };
   user?: { subject?: string };
-  res?: { locals?: { code?: string; bpId?: string } };
+  res?: { locals?: { code?: string; bpId?: string; messageId?: string } };
 }
 
 /** Counts and logs a request that has ended. Labels come from the route table, never from the client. */
@@ -34,8 +37,8 @@ export function recordRequest(response: ServerResponse, startedAt: number, quiet
   const method = request.route ? request.method : 'any';
   durations.observe({ method, route, status }, milliseconds / 1000);
 
-  const { code, bpId = request.params?.bpId } = request.res?.locals ?? {};
-  const routine = quietReads && request.method === 'GET' && (status < 400 || code === 'NO_NEXT_MESSAGE');
+  const { code, messageId, bpId = request.params?.bpId } = request.res?.locals ?? {};
+  const routine = quietReads && !messageId && request.method === 'GET' && (status < 400 || code === 'NO_NEXT_MESSAGE');
   const traceparent = traceparentOf(request);
   const level = (routine && !traceparent) || OPERATION_ROUTE.test(route) ? 'debug' : 'info';
   if (!log.isLevelEnabled(level)) return;
@@ -49,6 +52,7 @@ export function recordRequest(response: ServerResponse, startedAt: number, quiet
     status,
     code,
     bpId: partner.slice(0, LONGEST_LOGGED_ID) || undefined,
+    messageId,
     subject: request.user?.subject,
     ms: Math.round(milliseconds),
   };

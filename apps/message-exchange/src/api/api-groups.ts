@@ -47,6 +47,7 @@ export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
       description: 'An internal application publishes messages to partners, and collects those that they upload.',
       version: '3',
       ...shared,
+      problems: [...shared.problems, 'NO_TEAM'],
       modules: [InternalV3Module],
       complete: withPayloadsOf(api.mediaTypes),
     },
@@ -65,6 +66,7 @@ export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
       description: 'Applications and operators follow, answer, withdraw and erase messages, and manage partners.',
       version: '3',
       ...shared,
+      problems: [...shared.problems, 'NO_TEAM'],
       modules: [InternalTrackingModule],
     },
     {

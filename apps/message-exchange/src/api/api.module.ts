@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
+import { Notary } from '../evidence/notary.js';
 import { InboundModule } from '../inbound/inbound.module.js';
 import { MessagesModule } from '../messages/messages.module.js';
 import { OutboundModule } from '../outbound/outbound.module.js';
 import { PartnersModule } from '../partners/partners.module.js';
+import { Restoration } from '../restoring/restoration.js';
 import { TrackingModule } from '../tracking/tracking.module.js';
 import { Pages } from './listing/pages.js';
 import { Polls } from './listing/polls.js';
@@ -14,13 +16,15 @@ import { Uploads } from './transfer/uploads.js';
 /** What the three APIs have in common. */
 @Module({
   imports: [InboundModule, OutboundModule, MessagesModule, TrackingModule, PartnersModule, AuditModule],
-  providers: [Uploads, Downloads, Polls, Pages, Documents],
+  providers: [Uploads, Downloads, Polls, Pages, Documents, Notary, Restoration],
   exports: [
     Uploads,
     Downloads,
     Polls,
     Pages,
     Documents,
+    Notary,
+    Restoration,
     InboundModule,
     OutboundModule,
     TrackingModule,

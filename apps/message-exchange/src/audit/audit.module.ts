@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AuditLog } from './audit-log.js';
 import { AuditRepository } from './audit.repository.js';
 
-@Module({ providers: [AuditRepository], exports: [AuditRepository] })
+@Module({ providers: [AuditRepository, AuditLog], exports: [AuditRepository] })
 export class AuditModule {}

@@ -1,21 +1,85 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
-import { LessThan } from 'typeorm';
-import { AuditEntity, type AuditEntry } from './audit.entity.js';
+import { And, Any, IsNull, LessThan, MoreThanOrEqual, type FindOperator, type FindOptionsWhere } from 'typeorm';
+import type { Addressed, Direction } from '../messages/store/tables/directions.js';
+import { AuditEntity, type AuditAction, type AuditEntry, type NewAuditEntry } from './audit.entity.js';
+
+export interface AuditQuery {
+  bpId?: string;
+  messageId?: string;
+  subject?: string;
+  from?: Date;
+  to?: Date;
+  after?: string;
+  size: number;
+}
+
+/** Times leave the database in whole milliseconds. */
+const nextMillisecond = (at: Date): Date => new Date(at.getTime() + 1);
 
 @Injectable()
 export class AuditRepository {
   constructor(private readonly database: Database) {}
 
-  async addRescan(entry: { subject: string; bpId: string; messageId: string }): Promise<void> {
-    await this.database.write((manager) =>
-      manager.insert(AuditEntity, { ...entry, action: 'RESCANNED', direction: 'inbound' }),
+  async add(entry: NewAuditEntry): Promise<void> {
+    await this.database.write((manager) => manager.insert(AuditEntity, entry));
+  }
+
+  /** The latest entry first. */
+  list({ bpId, messageId, subject, from, to, after, size }: AuditQuery): Promise<AuditEntry[]> {
+    const period = [from && MoreThanOrEqual(from), to && LessThan(to)].filter((bound) => bound !== undefined);
+    const filters = {
+      bpId,
+      messageId,
+      subject,
+      at: period.length > 0 ? And(...period) : undefined,
+      id: after && LessThan(after),
+    };
+    const where = Object.fromEntries(Object.entries(filters).filter(([, value]) => value !== undefined));
+    return this.database.read((manager) => manager.find(AuditEntity, { where, order: { id: 'DESC' }, take: size }));
+  }
+
+  /** The withdrawal and the erasure of a message. An earlier message may have had its id. */
+  removalsOf({
+    direction,
+    bpId,
+    messageId,
+    storedAt,
+  }: Addressed & { direction: Direction; storedAt: Date }): Promise<AuditEntry[]> {
+    const where = {
+      direction,
+      bpId,
+      messageId,
+      action: Any<AuditAction>(['WITHDRAWN', 'ERASED']),
+      at: MoreThanOrEqual(storedAt),
+    };
+    return this.database.read((manager) => manager.find(AuditEntity, { where, order: { at: 'ASC' } }));
+  }
+
+  has({ at, action, bpId, messageId }: NewAuditEntry & { at: Date }): Promise<boolean> {
+    const then: FindOperator<Date> = And(MoreThanOrEqual(at), LessThan(nextMillisecond(at)));
+    return this.exists({ action, bpId, messageId: messageId ?? IsNull(), at: then });
+  }
+
+  /** Whether one of these actions was done to the partner after that time. */
+  hasLater(bpId: string, actions: AuditAction[], at: Date): Promise<boolean> {
+    return this.exists({ bpId, action: Any(actions), at: MoreThanOrEqual(nextMillisecond(at)) });
+  }
+
+  /** Oldest first. */
+  unlogged(take: number): Promise<AuditEntry[]> {
+    return this.database.read((manager) =>
+      manager.find(AuditEntity, { where: { logged: false }, order: { id: 'ASC' }, take }),
     );
   }
 
-  /** Newest first. */
-  list(after: string | undefined, take: number): Promise<AuditEntry[]> {
-    const where = after ? { id: LessThan(after) } : {};
-    return this.database.read((manager) => manager.find(AuditEntity, { where, order: { id: 'DESC' }, take }));
+  async markLogged(entries: AuditEntry[]): Promise<void> {
+    await this.database.write((manager) =>
+      manager.update(AuditEntity, { id: Any(entries.map(({ id }) => id)) }, { logged: true }),
+    );
+  }
+
+  private exists(where: FindOptionsWhere<AuditEntry>): Promise<boolean> {
+    return this.database.read((manager) => manager.existsBy(AuditEntity, where));
   }
 }

@@ -36,7 +36,24 @@ export function sentEvent(row: SentRow): CloudEvent & { data: MessageSent } {
   return { id: eventId, type: MESSAGE_SENT, time: sentAt, key: bpId, traceparent, data };
 }
 
-export function statusEvent({ eventId, direction, bpId, messageId, status, at, reason }: StatusChange): CloudEvent {
-  const data = { direction, bpId, messageId, status, at: at.toISOString(), reason: reason ?? undefined };
+export function statusEvent({
+  eventId,
+  direction,
+  bpId,
+  messageId,
+  messageType,
+  status,
+  at,
+  reason,
+}: StatusChange): CloudEvent {
+  const data = {
+    direction,
+    bpId,
+    messageId,
+    messageType: messageType ?? undefined,
+    status,
+    at: at.toISOString(),
+    reason: reason ?? undefined,
+  };
   return { id: eventId, type: MESSAGE_STATUS, time: at, key: bpId, traceparent: null, data };
 }

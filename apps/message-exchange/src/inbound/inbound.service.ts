@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Caller } from '@waypost/auth';
-import { CallerKey } from '@waypost/concurrency';
+import { CallerKey, type Wait } from '@waypost/concurrency';
 import { Intake, type Upload } from '../messages/intake.js';
 import { isDeliverable } from '../messages/scan-status.js';
 import { LookUpRepository } from '../messages/store/delivery/look-up.repository.js';
@@ -12,8 +12,11 @@ import { PartnerRules } from '../partners/partner-rules.js';
 import { Quotas } from '../partners/quotas.js';
 import type { Payload } from '../payloads/payload.js';
 import { problem } from '../problems.js';
+import { Teams } from '../teams/teams.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
-import { FeedReader, type FeedFollower } from '../waiting/feed-reader.js';
+import { FeedReader } from '../waiting/feed-reader.js';
+
+type FeedRequest = Omit<FeedQuery, 'after' | 'types'> & { after?: string; messageType?: string };
 
 /** Messages from partners to internal applications. */
 @Injectable()
@@ -27,10 +30,12 @@ export class InboundService {
     private readonly reader: FeedReader,
     private readonly rules: PartnerRules,
     private readonly quotas: Quotas,
+    private readonly teams: Teams,
   ) {}
 
   async upload(message: NewMessage, upload: Upload): Promise<void> {
     const { bpId, messageId } = message;
+    this.rules.refuseOtherType(message);
     const findTaken = (): Promise<InboundMessage | undefined> =>
       this.lookUps.findInbound(messageId, CallerKey.partner(bpId));
     const checkQuota = (size: number): Promise<void> => this.quotas.check(bpId, size, () => findTaken().then(Boolean));
@@ -44,12 +49,18 @@ export class InboundService {
         checkQuota(payload.size).then(() => this.messages.insert(message, payload)),
       );
     };
-    await this.intake.accept(upload, { direction: 'inbound', bpId, insert, findTaken });
+    await this.intake.accept(upload, {
+      direction: 'inbound',
+      bpId,
+      insert,
+      findTaken,
+      isOwn: (taken) => taken.bpId === bpId,
+    });
     this.arrivals.announce(FEED);
   }
 
   async find(messageId: string, caller: Caller): Promise<InboundMessage> {
-    const message = await this.lookUps.findInbound(messageId, caller.key);
+    const message = await this.teams.find(caller, 'exchange', () => this.lookUps.findInbound(messageId, caller.key));
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     return message;
   }
@@ -59,7 +70,10 @@ export class InboundService {
     return message;
   }
 
-  readFeed(query: Omit<FeedQuery, 'after'> & { after?: string }, follower: FeedFollower): Promise<FeedEntry[]> {
-    return this.reader.read('feed', query.after, follower, (after) => this.feed.list({ ...query, after }));
+  readFeed({ messageType, ...query }: FeedRequest, caller: Caller, wait?: Wait): Promise<FeedEntry[]> {
+    const types = this.teams.typesAmong(messageType, caller, 'exchange');
+    return this.reader.read('feed', query.after, caller.key, wait, (after) =>
+      this.feed.list({ ...query, types, after }),
+    );
   }
 }

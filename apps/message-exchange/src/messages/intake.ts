@@ -27,6 +27,8 @@ interface Destination<Taken> {
   bpId: string;
   insert: (payload: Payload) => Promise<boolean>;
   findTaken: () => Promise<Taken | undefined>;
+  /** Whether the sender may repeat the message that has the id, and learn what became of it. */
+  isOwn: (taken: Taken) => boolean;
 }
 
 /** The way in for both directions: payload first, then the row, and a verdict on an id that is already taken. */
@@ -48,7 +50,7 @@ export class Intake {
     const { direction, bpId } = destination;
     return this.limit.run(shareOf(bpId, direction === 'inbound' ? 'incoming' : 'outgoing'), async () => {
       const taken = upload.asksFirst ? await destination.findTaken() : undefined;
-      if (taken) refuseConflict(taken, bpId, { size: upload.declaredSize });
+      if (taken) refuseConflict(taken, destination.isOwn(taken), { size: upload.declaredSize });
       const share = this.shareFor(upload, destination);
       const claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
       try {
@@ -61,13 +63,16 @@ export class Intake {
     });
   }
 
-  private shareFor({ sender, declaredSize }: Upload, { direction, bpId }: Destination<unknown>): CallerKey {
+  private shareFor(
+    { sender, declaredSize }: Upload,
+    { direction, bpId }: Pick<Destination<unknown>, 'direction' | 'bpId'>,
+  ): CallerKey {
     if (direction === 'inbound') return shareOf(bpId, 'incoming');
     return shareOfApplication(sender.key, !this.payloads.fitsInRow(declaredSize));
   }
 
   /** After an outage the commit may still have happened, so only a refusal discards the payload. */
-  private async insert(payload: Payload, destination: Destination<unknown>): Promise<boolean> {
+  private async insert(payload: Payload, destination: Pick<Destination<unknown>, 'insert'>): Promise<boolean> {
     try {
       return await destination.insert(payload);
     } catch (error) {
@@ -84,19 +89,18 @@ export class Intake {
 
   private async settleTakenId<Taken extends StoredMessage>(
     payload: Payload,
-    { bpId, findTaken }: Destination<Taken>,
+    { isOwn, findTaken }: Destination<Taken>,
   ): Promise<Taken> {
     const taken = await findTaken();
     if (payload.key && payload.key !== taken?.key) await this.payloads.discard(payload.key);
     if (!taken) throw problem('UPLOAD_OVERTAKEN');
-    refuseConflict(taken, bpId, payload);
+    refuseConflict(taken, isOwn(taken), payload);
     return taken;
   }
 }
 
-/** Another partner learns only that the id is taken: not by whom, with what, or whether it has expired. */
-function refuseConflict(taken: StoredMessage, bpId: string, { size = taken.size, sha256 = taken.sha256 }): void {
-  const own = taken.bpId === bpId;
+/** Another partner or team learns only that the id is taken: not by whom, with what, or whether it has expired. */
+function refuseConflict(taken: StoredMessage, own: boolean, { size = taken.size, sha256 = taken.sha256 }): void {
   if (own && (taken.status === 'WITHDRAWN' || taken.erasedAt)) throw problem('MESSAGE_WITHDRAWN');
   if (own && !taken.available) throw problem('MESSAGE_EXPIRED');
   if (!own || size !== taken.size || sha256 !== taken.sha256) throw problem('MESSAGE_CONFLICT');

@@ -7,7 +7,8 @@ import { AddFileNamesAndAvroEvents1798502400000 } from './1798502400000-add-file
 import { IndexAvroEvents1798502400001 } from './1798502400001-index-avro-events.js';
 import { AddNamesAndTablesByStatus1798675200000 } from './1798675200000-add-names-and-tables-by-status.js';
 import { FillTablesByStatus1798675200001 } from './1798675200001-fill-tables-by-status.js';
-import { DropIndexesOnStatus1798675200002 } from './1798675200002-drop-indexes-on-status.js';
+import { AddActorsAndPartnerDetails1798761600000 } from './1798761600000-add-actors-and-partner-details.js';
+import { DropIndexesOnStatus1798934400000 } from './1798934400000-drop-indexes-on-status.js';
 
 export const MIGRATIONS = [
   CreateMailboxes1798156800000,
@@ -19,5 +20,6 @@ export const MIGRATIONS = [
   IndexAvroEvents1798502400001,
   AddNamesAndTablesByStatus1798675200000,
   FillTablesByStatus1798675200001,
-  DropIndexesOnStatus1798675200002,
+  AddActorsAndPartnerDetails1798761600000,
+  DropIndexesOnStatus1798934400000,
 ];

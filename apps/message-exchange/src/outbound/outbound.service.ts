@@ -15,6 +15,7 @@ import { PartnerRules } from '../partners/partner-rules.js';
 import { PartnersService } from '../partners/partners.service.js';
 import { PollTimes } from '../partners/poll-times.js';
 import { problem } from '../problems.js';
+import { Teams } from '../teams/teams.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { WaitingPolls } from '../waiting/waiting-polls.js';
 
@@ -37,16 +38,21 @@ export class OutboundService {
     private readonly partners: PartnersService,
     private readonly rules: PartnerRules,
     private readonly pollTimes: PollTimes,
+    private readonly teams: Teams,
   ) {}
 
   async publish(message: NewOutboundMessage, upload: Upload): Promise<void> {
     const { bpId, messageId, topicName } = message;
+    const isOwn = (some: { messageType: string }): boolean => this.teams.reaches(upload.sender, 'exchange', some);
+    if (!isOwn(message)) throw problem('TYPE_NOT_GRANTED');
+    this.rules.refuseIfClosed(bpId);
     await this.partners.refuseIfUnknown(bpId);
     const earlier = await this.intake.accept(upload, {
       direction: 'outbound',
       bpId,
       insert: (payload) => this.messages.insert(message, payload),
       findTaken: () => this.lookUps.findOutbound(message, upload.sender.key),
+      isOwn,
     });
     if (earlier && earlier.topicName !== topicName) {
       const entry = { bpId, messageId, topicName, storedTopicName: earlier.topicName };

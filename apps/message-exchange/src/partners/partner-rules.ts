@@ -6,7 +6,7 @@ import { PartnerRepository, type PartnerRule } from './partner.repository.js';
 
 const RELOAD_MS = 2000;
 
-/** Suspensions and quotas, held in memory so that a poll needs no query for them. */
+/** What each partner may do, held in memory so that a poll needs no query for them. */
 @Injectable()
 export class PartnerRules implements OnModuleInit {
   private rules = new Map<string, PartnerRule>();
@@ -21,7 +21,22 @@ export class PartnerRules implements OnModuleInit {
   }
 
   refuseIfSuspended(bpId: string): void {
-    if (this.rules.get(bpId)?.suspended) throw problem('PARTNER_SUSPENDED');
+    const rule = this.rules.get(bpId);
+    if (rule?.closed) throw problem('PARTNER_SUSPENDED', 'The partner is closed.');
+    if (rule?.suspended) throw problem('PARTNER_SUSPENDED');
+  }
+
+  refuseIfClosed(bpId: string): void {
+    if (this.rules.get(bpId)?.closed) throw problem('PARTNER_CLOSED');
+  }
+
+  refuseOtherType({ bpId, messageType }: { bpId: string; messageType: string }): void {
+    const allowed = this.rules.get(bpId)?.messageTypes;
+    if (!allowed || allowed.includes(messageType)) return;
+    throw problem(
+      'TYPE_NOT_ALLOWED',
+      `Header message-type must be one of this partner's types: ${allowed.join(', ') || 'it has none'}.`,
+    );
   }
 
   quotaOf(bpId: string): number | undefined {
@@ -35,7 +50,7 @@ export class PartnerRules implements OnModuleInit {
     this.loads.applied = load;
     this.rules = new Map(rules.map((rule) => [rule.bpId, rule]));
     // Their waiting polls look again, and are refused.
-    for (const { bpId, suspended } of rules) if (suspended) this.arrivals.wake(bpId);
+    for (const { bpId, suspended, closed } of rules) if (suspended || closed) this.arrivals.wake(bpId);
   }
 
   onModuleInit(): Promise<void> {

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
-import { AuditEntity } from '../audit/audit.entity.js';
-import { ofPartner, type Direction } from '../messages/store/tables/directions.js';
+import { AuditEntity, type NewAuditEntry } from '../audit/audit.entity.js';
+import { ofPartner, type Actor, type Direction } from '../messages/store/tables/directions.js';
 import { TallyEntity } from '../messages/store/tables/tracking.entities.js';
 import { PartnerEntity, type Partner } from './partner.entity.js';
 
-export type PartnerRule = Omit<Partner, 'lastPollAt'>;
+export type PartnerRule = Omit<Partner, 'lastPollAt' | 'name' | 'contact'>;
+/** A field that stays as it is must be left out, and not be undefined. */
+export type PartnerChange = Partial<Omit<Partner, 'bpId' | 'lastPollAt'>>;
 
 export interface PartnerRow extends Partner {
   waiting: number;
@@ -20,6 +23,7 @@ const partnersWhere = (condition: string): string => `
   SELECT known.bp_id AS "bpId", coalesce(sent.waiting, 0)::float8 AS waiting, coalesce(sent.overdue, 0)::float8 AS overdue,
     coalesce(sent.waiting_bytes, 0)::float8 AS "waitingBytes", last_poll_at AS "lastPollAt",
     received.last_stored_at AS "lastUploadAt", suspended IS TRUE AS suspended, max_inbound_bytes::float8 AS "maxInboundBytes",
+    name, contact, closed IS TRUE AS closed, message_types AS "messageTypes",
     (SELECT min(stored_at) FROM unnest(ARRAY['WAITING', 'OVERDUE']) wanted, LATERAL (
       SELECT stored_at FROM outbound_status m WHERE ${ofPartner('outbound', 'known.bp_id')} AND status = wanted
       ORDER BY mailbox_id, status, stored_at LIMIT 1) oldest WHERE sent.waiting > 0) AS "oldestWaitingAt"
@@ -32,12 +36,27 @@ const partnersWhere = (condition: string): string => `
   LEFT JOIN tally received ON received.bp_id = known.bp_id AND received.direction = 'inbound'
   ORDER BY known.bp_id`;
 
+/** What the audit list says about a change. It leaves out the name and the contact, since it is kept for good. */
+function auditOf(before: Partner, after: Partner): Omit<NewAuditEntry, 'subject' | 'bpId'>[] {
+  const differs = (...fields: (keyof Partner)[]): boolean =>
+    fields.some((field) => !isDeepStrictEqual(before[field], after[field]));
+  const entries: [changed: boolean, entry: Omit<NewAuditEntry, 'subject' | 'bpId'>][] = [
+    [differs('name', 'contact'), { action: 'DESCRIBED' }],
+    [differs('suspended'), { action: after.suspended ? 'SUSPENDED' : 'RESUMED' }],
+    [differs('maxInboundBytes'), { action: 'QUOTA_SET', maxInboundBytes: after.maxInboundBytes }],
+    [differs('messageTypes'), { action: 'TYPES_SET', messageTypes: after.messageTypes }],
+    [differs('closed'), { action: after.closed ? 'CLOSED' : 'REOPENED' }],
+  ];
+  return entries.flatMap(([changed, entry]) => (changed ? [entry] : []));
+}
+
 @Injectable()
 export class PartnerRepository {
   constructor(private readonly database: Database) {}
 
-  list(after: string, size: number): Promise<PartnerRow[]> {
-    return this.database.read((manager) => manager.query<PartnerRow[]>(partnersWhere('bp_id > $1'), [after, size]));
+  list(after: string, size: number, withClosed: boolean): Promise<PartnerRow[]> {
+    const sql = partnersWhere('bp_id > $1 AND ($3 OR bp_id NOT IN (SELECT bp_id FROM partner WHERE closed))');
+    return this.database.read((manager) => manager.query<PartnerRow[]>(sql, [after, size, withClosed]));
   }
 
   async find(bpId: string): Promise<PartnerRow | undefined> {
@@ -55,27 +74,30 @@ export class PartnerRepository {
     );
   }
 
-  /** Of the partners that are suspended or have a quota. */
+  /** Of the partners that have any. */
   rules(): Promise<PartnerRule[]> {
     return this.database.read((manager) =>
-      manager.createQueryBuilder(PartnerEntity, 'p').where('suspended OR max_inbound_bytes IS NOT NULL').getMany(),
+      manager
+        .createQueryBuilder(PartnerEntity, 'p')
+        .select(['p.bpId', 'p.suspended', 'p.closed', 'p.maxInboundBytes', 'p.messageTypes'])
+        .where('suspended OR closed OR max_inbound_bytes IS NOT NULL OR message_types IS NOT NULL')
+        .getMany(),
     );
   }
 
-  /** Creates the partner if need be. What changes is audited in the same commit. */
-  async update(bpId: string, wanted: Partial<Omit<PartnerRule, 'bpId'>>, subject: string): Promise<void> {
+  /** Creates the partner if need be. What changes is audited in the same commit, if there is an actor. */
+  async update(bpId: string, wanted: PartnerChange, actor?: Actor): Promise<void> {
     await this.database.transaction(async (manager) => {
       await manager.createQueryBuilder().insert().into(PartnerEntity).values({ bpId }).orIgnore().execute();
       const before = await manager.findOneOrFail(PartnerEntity, {
         where: { bpId },
         lock: { mode: 'pessimistic_write' },
       });
-      const { suspended = before.suspended, maxInboundBytes = before.maxInboundBytes } = wanted;
-      await manager.update(PartnerEntity, { bpId }, { suspended, maxInboundBytes });
-      if (suspended !== before.suspended)
-        await manager.insert(AuditEntity, { action: suspended ? 'SUSPENDED' : 'RESUMED', subject, bpId });
-      if (maxInboundBytes !== before.maxInboundBytes)
-        await manager.insert(AuditEntity, { action: 'QUOTA_SET', subject, bpId, maxInboundBytes });
+      const after = { ...before, ...wanted };
+      await manager.update(PartnerEntity, { bpId }, after);
+      if (!actor) return;
+      for (const entry of auditOf(before, after))
+        await manager.insert(AuditEntity, { ...entry, bpId, subject: actor.subject, name: actor.name });
     });
   }
 

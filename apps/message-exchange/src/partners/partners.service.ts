@@ -1,10 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS } from '@waypost/service';
 import { LRUCache } from 'lru-cache';
+import type { Actor } from '../messages/store/tables/directions.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { PartnerRules } from './partner-rules.js';
-import { PartnerRepository, type PartnerRow, type PartnerRule } from './partner.repository.js';
+import { PartnerRepository, type PartnerChange, type PartnerRow } from './partner.repository.js';
 import { PollTimes } from './poll-times.js';
 
 @Injectable()
@@ -19,8 +20,8 @@ export class PartnersService {
     private readonly pollTimes: PollTimes,
   ) {}
 
-  list(after: string, size: number): Promise<PartnerRow[]> {
-    return this.store.list(after, size);
+  list(after: string, size: number, withClosed: boolean): Promise<PartnerRow[]> {
+    return this.store.list(after, size, withClosed);
   }
 
   async find(bpId: string): Promise<PartnerRow> {
@@ -29,8 +30,8 @@ export class PartnersService {
     return partner;
   }
 
-  async update(bpId: string, wanted: Partial<Omit<PartnerRule, 'bpId'>>, subject: string): Promise<PartnerRow> {
-    await this.store.update(bpId, wanted, subject);
+  async update(bpId: string, wanted: PartnerChange, actor?: Actor): Promise<PartnerRow> {
+    await this.store.update(bpId, wanted, actor);
     await this.rules.reload();
     return this.find(bpId);
   }

@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { CallerKey } from '@waypost/concurrency';
+import { Caller } from '@waypost/auth';
 import { SETTINGS } from '@waypost/service';
 import { AuditRepository } from '../audit/audit.repository.js';
 import { isDeliverable } from '../messages/scan-status.js';
 import { LookUpRepository } from '../messages/store/delivery/look-up.repository.js';
 import { ScanRepository } from '../messages/store/delivery/scan.repository.js';
 import { FEED } from '../messages/store/listing/arrival.repository.js';
+import type { Addressed } from '../messages/store/tables/directions.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { StatusChanges } from '../tracking/status-changes.js';
@@ -24,11 +25,18 @@ export class RescanService {
     private readonly audit: AuditRepository,
   ) {}
 
-  async request({ bpId, messageId }: { bpId: string; messageId: string }, subject: string): Promise<void> {
+  async request({ bpId, messageId }: Addressed, caller: Caller): Promise<void> {
     await (this.settings.messageexchange.malwarescan.enabled
       ? this.scanAgain(messageId)
-      : this.release(messageId, subject));
-    await this.audit.addRescan({ subject, bpId, messageId });
+      : this.release(messageId, caller));
+    await this.audit.add({
+      action: 'RESCANNED',
+      direction: 'inbound',
+      subject: caller.subject,
+      name: caller.name,
+      bpId,
+      messageId,
+    });
   }
 
   private async scanAgain(messageId: string): Promise<void> {
@@ -37,14 +45,14 @@ export class RescanService {
   }
 
   /** Releasing a message that is not blocked changes nothing, so that the request can be repeated. */
-  private async release(messageId: string, subject: string): Promise<void> {
+  private async release(messageId: string, caller: Caller): Promise<void> {
     const moved = await this.scans.release(messageId);
     if (moved) {
       this.changes.announce('inbound', moved);
       this.arrivals.announce(FEED);
       return;
     }
-    const message = await this.messages.findInbound(messageId, CallerKey.client(subject));
+    const message = await this.messages.findInbound(messageId, caller.key);
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     if (!isDeliverable(message.scanStatus)) throw problem('SCANNING_OFF');
   }

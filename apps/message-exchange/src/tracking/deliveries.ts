@@ -1,10 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Caller } from '@waypost/auth';
 import { BackgroundLoops, Batcher } from '@waypost/concurrency';
 import { Database } from '@waypost/database';
 import { isDeliverable } from '../messages/scan-status.js';
-import { DeliveryRepository, identityOf, type Receipt } from '../messages/store/delivery/delivery.repository.js';
-import { DIRECTIONS, perDirection, type Addressed, type Direction } from '../messages/store/tables/directions.js';
+import {
+  DeliveryRepository,
+  identityOf,
+  type Handled,
+  type Receipt,
+} from '../messages/store/delivery/delivery.repository.js';
+import {
+  DIRECTIONS,
+  perDirection,
+  type Actor,
+  type Addressed,
+  type Direction,
+} from '../messages/store/tables/directions.js';
 import type { StoredMessage } from '../messages/store/tables/message.entities.js';
 import type { ByteRange } from '../payloads/payload-store.js';
 import { problem } from '../problems.js';
@@ -19,10 +31,10 @@ const GATHER_MS = 10;
 @Injectable()
 export class Deliveries implements OnModuleDestroy {
   /** Downloads that have ended and are not recorded yet. */
-  private readonly finished = perDirection(() => new Map<string, Addressed>());
+  private readonly finished = perDirection(() => new Map<string, Handled>());
   private readonly recording: { wake: () => void };
   /** Finished downloads that must be recorded now, because their receipt has arrived. */
-  private readonly urgent: Record<Direction, Batcher<Addressed, unknown>>;
+  private readonly urgent: Record<Direction, Batcher<Handled, unknown>>;
 
   constructor(
     private readonly store: DeliveryRepository,
@@ -51,24 +63,56 @@ export class Deliveries implements OnModuleDestroy {
     return start <= before && end === size - 1;
   }
 
-  finishDownload(direction: Direction, { bpId, messageId, downloadedAt }: StoredMessage): void {
-    if (downloadedAt) return;
-    this.finished[direction].set(identityOf({ bpId, messageId }), { bpId, messageId });
+  finishDownload(
+    direction: Direction,
+    { bpId, messageId, downloadedAt }: StoredMessage,
+    { subject, name }: Actor,
+  ): void {
+    const identity = identityOf({ bpId, messageId });
+    if (downloadedAt || this.finished[direction].has(identity)) return;
+    this.finished[direction].set(identity, { bpId, messageId, subject, name });
     this.recording.wake();
   }
 
   /** Resolves once the receipt is durable, be it new or a repetition. */
-  async answer(direction: Direction, { bpId, messageId }: Addressed, receipt: Receipt): Promise<void> {
-    const message = { bpId, messageId };
+  async answerOutbound({ bpId, messageId }: Addressed, receipt: Receipt, partner: Caller): Promise<void> {
+    await this.answer('outbound', { bpId, messageId }, receipt, partner);
+  }
+
+  /** The same for an upload. `onFound` learns whose it is. */
+  async answerInbound(
+    messageId: string,
+    receipt: Receipt,
+    application: Caller,
+    onFound: (message: Addressed) => void,
+  ): Promise<void> {
+    const message = await this.statuses.find({ direction: 'inbound', messageId }, application, 'exchange');
+    onFound(message);
+    await this.answer('inbound', message, receipt, application);
+  }
+
+  private async answer(
+    direction: Direction,
+    { bpId, messageId }: Addressed,
+    receipt: Receipt,
+    caller: Caller,
+  ): Promise<void> {
+    const message = { bpId, messageId, subject: caller.subject, name: caller.name };
     // So that a download that has just ended comes before its receipt in the feed of changes.
-    if (this.finished[direction].has(identityOf(message))) await this.urgent[direction].submit(message);
+    const download = this.finished[direction].get(identityOf(message));
+    if (download) await this.urgent[direction].submit(download);
     const moved = await this.store.answer(direction, message, receipt);
     this.changes.announce(direction, moved);
     if (moved.length > 0) return;
 
-    const { status, answeredAt, erasedAt, scanStatus } = await this.statuses.find({ direction, ...message });
-    if (erasedAt) throw problem('MESSAGE_NOT_FOUND');
-    if (status === receipt.outcome) return;
+    const found = await this.statuses.find({ direction, bpId, messageId }, caller);
+    const { status, answeredAt, erasedAt, scanStatus, sha256, digestConfirmed } = found;
+    if (erasedAt || status === 'WITHDRAWN') throw problem('MESSAGE_NOT_FOUND');
+    if ((receipt.sha256 ?? sha256) !== sha256) throw problem('DIGEST_CONFLICT');
+    if (status === receipt.outcome) {
+      if (receipt.sha256 && !digestConfirmed) await this.store.confirmDigest(direction, message);
+      return;
+    }
     if (answeredAt) throw problem('RECEIPT_CONFLICT');
     throw problem(scanStatus && !isDeliverable(scanStatus) ? scanStatus : 'MESSAGE_NOT_FOUND');
   }
@@ -86,7 +130,7 @@ export class Deliveries implements OnModuleDestroy {
     return DIRECTIONS.some((direction) => this.finished[direction].size > 0);
   }
 
-  private async record(direction: Direction, messages: Addressed[]): Promise<void> {
+  private async record(direction: Direction, messages: Handled[]): Promise<void> {
     this.changes.announce(direction, await this.store.finishDownloads(direction, messages));
     for (const message of messages) this.finished[direction].delete(identityOf(message));
   }

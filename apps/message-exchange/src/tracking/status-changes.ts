@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { Caller } from '@waypost/auth';
+import type { Wait } from '@waypost/concurrency';
 import { orNothing } from '@waypost/service';
 import { Counter, Gauge } from 'prom-client';
 import { CHANGES } from '../messages/store/listing/arrival.repository.js';
@@ -8,8 +10,9 @@ import type { Moved } from '../messages/store/tables/status-transition.js';
 import type { StatusChange } from '../messages/store/tables/tracking.entities.js';
 import { STATUSES } from '../messages/transitions.js';
 import { PartnerRepository } from '../partners/partner.repository.js';
+import { Teams } from '../teams/teams.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
-import { FeedReader, type FeedFollower } from '../waiting/feed-reader.js';
+import { FeedReader } from '../waiting/feed-reader.js';
 
 const changes = new Counter({
   name: 'exchange_status_changes_total',
@@ -25,6 +28,7 @@ export class StatusChanges {
     private readonly store: StatusChangeOutbox,
     private readonly reader: FeedReader,
     private readonly arrivals: ArrivalNotifier,
+    private readonly teams: Teams,
     partners: PartnerRepository,
   ) {
     new Gauge({
@@ -44,7 +48,10 @@ export class StatusChanges {
     if (moved.length > 0) this.arrivals.announce(CHANGES);
   }
 
-  read(query: ChangeQuery & { after?: string }, follower: FeedFollower): Promise<StatusChange[]> {
-    return this.reader.read('status_feed', query.after, follower, (after) => this.store.list(query, after));
+  read(query: Omit<ChangeQuery, 'types'> & { after?: string }, caller: Caller, wait?: Wait): Promise<StatusChange[]> {
+    const types = this.teams.typesOf(caller, 'see');
+    return this.reader.read('status_feed', query.after, caller.key, wait, (after) =>
+      this.store.list({ ...query, types }, after),
+    );
   }
 }

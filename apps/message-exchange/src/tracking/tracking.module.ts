@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { AuditModule } from '../audit/audit.module.js';
 import { MessagesModule } from '../messages/messages.module.js';
 import { PartnersModule } from '../partners/partners.module.js';
+import { TeamsModule } from '../teams/teams.module.js';
 import { WaitingModule } from '../waiting/waiting.module.js';
 import { DailyCounts } from './daily-counts.js';
 import { Deliveries } from './deliveries.js';
@@ -10,7 +12,7 @@ import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
 @Module({
-  imports: [MessagesModule, WaitingModule, PartnersModule],
+  imports: [MessagesModule, WaitingModule, PartnersModule, TeamsModule, AuditModule],
   providers: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
   exports: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
 })

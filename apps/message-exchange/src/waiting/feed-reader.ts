@@ -6,11 +6,6 @@ import { PoolShares } from '../messages/store/tables/pool-shares.js';
 import { problem } from '../problems.js';
 import { WaitingPolls } from './waiting-polls.js';
 
-export interface FeedFollower {
-  caller: CallerKey;
-  wait?: Wait;
-}
-
 /** Reads either feed from a client's cursor. To clients, a position is `<name of the feed>-<number>`. */
 @Injectable()
 export class FeedReader {
@@ -23,7 +18,8 @@ export class FeedReader {
   async read<Entry extends { position: string }>(
     feed: FeedTable,
     cursor: string | undefined,
-    { caller, wait }: FeedFollower,
+    caller: CallerKey,
+    wait: Wait | undefined,
     listAfter: (position: string) => Promise<Entry[]>,
   ): Promise<Entry[]> {
     const [givenName, after = '0'] = cursor?.split('-') ?? [];

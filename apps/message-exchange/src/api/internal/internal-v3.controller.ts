@@ -38,7 +38,7 @@ export class InternalV3Controller {
   @HttpCode(201)
   @RequireUserRole('b2bmessageout_#write', { bpId: true })
   @ApiOperation({ summary: 'Publish a message to a partner' })
-  @ApiUpload('UNKNOWN_PARTNER')
+  @ApiUpload('TYPE_NOT_GRANTED', 'UNKNOWN_PARTNER', 'PARTNER_CLOSED')
   publish(@Input(internal.publish) input: InternalInput<'publish'>, @Req() request: Request): Promise<void> {
     const message = publishedMessageOf(input, request, this.uploads.mediaTypes);
     return this.outbound.publish(message, this.uploads.read(request, input['content-digest']));
@@ -51,14 +51,14 @@ export class InternalV3Controller {
   @ApiProblems('UNKNOWN_POSITION', 'TOO_MANY_WAITING_POLLS')
   async feed(@Input(internal.feed) input: InternalInput<'feed'>, @Res() response: ServerResponse): Promise<void> {
     const { after, size, bpId, messageType, prefer } = input;
-    const caller = callerOf(response.req).key;
-    const wait = this.polls.wait(prefer, caller, response);
+    const caller = callerOf(response.req);
+    const wait = this.polls.wait(prefer, caller.key, response);
     await this.pages.feed(response, {
       name: 'messages',
       size,
       after,
       list: (piece, isFirst) =>
-        this.inbound.readFeed({ ...piece, bpId, messageType }, { caller, wait: isFirst ? wait : undefined }),
+        this.inbound.readFeed({ ...piece, bpId, messageType }, caller, isFirst ? wait : undefined),
       cursorOf: ({ position }) => position,
       show: (entry): z.input<typeof feedEntry> => ({ ...receivedEvent(entry).data, position: entry.position }),
     });
@@ -81,6 +81,6 @@ export class InternalV3Controller {
   @ApiProblems('MESSAGE_NOT_FOUND', 'SCANNING_OFF')
   async scan(@Input(internal.scan) { messageId }: InternalInput<'scan'>, @Req() request: Request): Promise<void> {
     const message = logPartner(request, await this.inbound.find(messageId, callerOf(request)));
-    await this.rescans.request(message, callerOf(request).subject);
+    await this.rescans.request(message, callerOf(request));
   }
 }

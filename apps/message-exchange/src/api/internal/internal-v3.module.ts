@@ -1,7 +1,9 @@
 import { Module } from '@nestjs/common';
 import { ScanningModule } from '../../scanning/scanning.module.js';
 import { ApiModule } from '../api.module.js';
+import { AuditController } from './audit.controller.js';
 import { DailyCountsController } from './daily-counts.controller.js';
+import { EvidenceController } from './evidence.controller.js';
 import { InternalV3Controller } from './internal-v3.controller.js';
 import { PartnersController } from './partners.controller.js';
 import { TrackingController } from './tracking.controller.js';
@@ -12,5 +14,8 @@ import { TrackingController } from './tracking.controller.js';
 })
 export class InternalV3Module {}
 
-@Module({ imports: [ApiModule], controllers: [TrackingController, PartnersController, DailyCountsController] })
+@Module({
+  imports: [ApiModule],
+  controllers: [TrackingController, EvidenceController, PartnersController, AuditController, DailyCountsController],
+})
 export class InternalTrackingModule {}

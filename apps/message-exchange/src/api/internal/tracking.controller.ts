@@ -2,23 +2,22 @@ import type { ServerResponse } from 'node:http';
 import { applyDecorators, Controller, Delete, Get, Header, HttpCode, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole, requireUserRole } from '@waypost/auth';
-import { Input } from '@waypost/http';
+import { documentOf, Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { Search } from '../../messages/store/searching/status.repository.js';
-import type { Direction } from '../../messages/store/tables/directions.js';
+import type { Direction, MessageKey } from '../../messages/store/tables/directions.js';
 import type { Code } from '../../problems.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Removals } from '../../tracking/removals.js';
 import { StatusChanges } from '../../tracking/status-changes.js';
-import { Statuses } from '../../tracking/statuses.js';
+import { Statuses, type SearchRequest } from '../../tracking/statuses.js';
 import { Pages } from '../listing/pages.js';
 import { Polls } from '../listing/polls.js';
 import { next } from '../listing/search-fields.js';
 import { Documents } from '../tracking/documents.js';
 import { ApiReceipt, receipt } from '../tracking/receipts.js';
-import { documentOf, internalStatus, moment, statusOf } from '../tracking/status-document.js';
+import { internalStatus, moment, statusOf } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { logPartner } from './log-partner.js';
 import { STATUS_READERS, tracking, type TrackingInput } from './tracking.requests.js';
@@ -26,6 +25,7 @@ import { STATUS_READERS, tracking, type TrackingInput } from './tracking.request
 const change = z.object({
   position: z.string().describe('An opaque cursor.'),
   ...internalStatus.pick({ direction: true, bpId: true, messageId: true, status: true }).shape,
+  messageType: z.string().optional(),
   at: moment,
   reason: z.string().optional(),
 });
@@ -63,8 +63,9 @@ export class TrackingController {
   @ApiReceipt('SCAN_PENDING', 'SCAN_FAILED', 'THREATS_FOUND')
   async answer(@Input(tracking.inbound) input: TrackingInput<'inbound'>, @Req() request: Request): Promise<void> {
     const body = await this.documents.read(request, receipt);
-    const message = logPartner(request, await this.statuses.find({ ...input, direction: 'inbound' }));
-    await this.deliveries.answer('inbound', message, body);
+    await this.deliveries.answerInbound(input.messageId, body, callerOf(request), (message) =>
+      logPartner(request, message),
+    );
   }
 
   @Get('outbound')
@@ -90,15 +91,15 @@ export class TrackingController {
   @Get('outbound/:bpId/:messageId')
   @RequireUserRole(STATUS_READERS.outbound)
   @GivesStatus('Get the status of an outbound message')
-  async outboundStatus(@Input(tracking.outbound) input: TrackingInput<'outbound'>): Promise<object> {
-    return statusOf(await this.statuses.find({ ...input, direction: 'outbound' }));
+  outboundStatus(@Input(tracking.outbound) input: TrackingInput<'outbound'>, @Req() request: Request): Promise<object> {
+    return this.status({ ...input, direction: 'outbound' }, request);
   }
 
   @Get('inbound/:messageId')
   @RequireUserRole(STATUS_READERS.inbound)
   @GivesStatus('Get the status of an inbound message')
-  async inboundStatus(@Input(tracking.inbound) input: TrackingInput<'inbound'>): Promise<object> {
-    return statusOf(await this.statuses.find({ ...input, direction: 'inbound' }));
+  inboundStatus(@Input(tracking.inbound) input: TrackingInput<'inbound'>, @Req() request: Request): Promise<object> {
+    return this.status({ ...input, direction: 'inbound' }, request);
   }
 
   @Post('outbound/:bpId/:messageId/withdrawal')
@@ -106,7 +107,8 @@ export class TrackingController {
   @RequireUserRole(['b2bmessageout_#write', 'b2boperations_#write'])
   @GivesStatus('Take a message back before its first byte is sent', 'ALREADY_DELIVERED', 'MESSAGE_EXPIRED')
   async withdraw(@Input(tracking.outbound) input: TrackingInput<'outbound'>, @Req() request: Request): Promise<object> {
-    return statusOf(await this.removals.withdraw(input, callerOf(request).subject));
+    await this.removals.withdraw(input, callerOf(request));
+    return this.status({ ...input, direction: 'outbound' }, request);
   }
 
   @Delete('outbound/:bpId/:messageId')
@@ -116,8 +118,8 @@ export class TrackingController {
     @Input(tracking.outbound) input: TrackingInput<'outbound'>,
     @Req() request: Request,
   ): Promise<object> {
-    const message = await this.statuses.find({ ...input, direction: 'outbound' });
-    return statusOf(await this.removals.erase(message, callerOf(request).subject));
+    await this.removals.erase({ ...input, direction: 'outbound' }, callerOf(request));
+    return this.status({ ...input, direction: 'outbound' }, request);
   }
 
   @Delete('inbound/:messageId')
@@ -127,8 +129,8 @@ export class TrackingController {
     @Input(tracking.inbound) input: TrackingInput<'inbound'>,
     @Req() request: Request,
   ): Promise<object> {
-    const message = logPartner(request, await this.statuses.find({ ...input, direction: 'inbound' }));
-    return statusOf(await this.removals.erase(message, callerOf(request).subject));
+    await this.removals.erase({ ...input, direction: 'inbound' }, callerOf(request));
+    return this.status({ ...input, direction: 'inbound' }, request);
   }
 
   @Get('status-changes')
@@ -147,19 +149,22 @@ export class TrackingController {
       name: 'changes',
       size: input.size,
       after: input.after,
-      list: (piece, isFirst) =>
-        this.changes.read({ ...input, ...piece }, { caller: caller.key, wait: isFirst ? wait : undefined }),
+      list: (piece, isFirst) => this.changes.read({ ...input, ...piece }, caller, isFirst ? wait : undefined),
       cursorOf: ({ position }) => position,
       show: (row) => documentOf(change, row),
     });
   }
 
-  private search(direction: Direction, search: Search, response: ServerResponse): Promise<void> {
+  private async status(key: MessageKey, request: Request): Promise<object> {
+    return statusOf(logPartner(request, await this.statuses.trace(key, callerOf(request))));
+  }
+
+  private search(direction: Direction, search: SearchRequest, response: ServerResponse): Promise<void> {
     return this.pages.search(response, {
       name: 'messages',
       size: search.size,
       after: search.after,
-      list: (piece) => this.statuses.search(direction, { ...search, ...piece }),
+      list: (piece) => this.statuses.search(direction, { ...search, ...piece }, callerOf(response.req)),
       cursorOf: ({ cursor }) => cursor,
       show: (row) => statusOf(row),
     });

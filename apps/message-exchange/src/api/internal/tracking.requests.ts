@@ -1,12 +1,11 @@
-import { scanStatus } from '@waypost/kafka';
 import type { Permission } from '@waypost/auth';
-import { RequestShape, strictBody, wholeNumber, type InputOf } from '@waypost/http';
+import { RequestShape, wholeNumber, type InputOf } from '@waypost/http';
+import { scanStatus } from '@waypost/kafka';
 import { z } from 'zod';
 import { DIRECTIONS, type Direction } from '../../messages/store/tables/directions.js';
-import {} from '../../messages/store/tables/message.entities.js';
 import { MOST_DAYS } from '../../tracking/daily-counts.js';
-import { only, pageSize, searchQuery } from '../listing/search-fields.js';
-import { feedCursor, messagePath, preferHeader, sizeParameter } from '../transfer/fields.js';
+import { dayOrTime, only, pageSize, searchQuery } from '../listing/search-fields.js';
+import { feedCursor, messageId, messagePath, preferHeader, sizeParameter, yesOrNo } from '../transfer/fields.js';
 
 export const OPERATOR: Permission[] = ['b2boperations_#read', 'b2boperations_#write'];
 /** Who may see the statuses of a direction: its publishers or its collectors, and operators. */
@@ -45,10 +44,12 @@ export const tracking = {
     headers: preferHeader,
     strict,
   }),
+  none: new RequestShape({ strict }),
   partner: new RequestShape({ path: partnerPath, strict }),
   partners: new RequestShape({
     query: {
       after: after(z.string()),
+      closed: yesOrNo.describe('Lists the closed partners too.'),
       size: wholeNumber().default(1000).describe('The most to list; 1000 unless given.'),
     },
     strict,
@@ -63,19 +64,17 @@ export const tracking = {
     strict,
   }),
   audit: new RequestShape({
-    query: { after: after(z.string().regex(/^\d{1,18}$/, 'must be the next of an earlier page')), size: pageSize },
+    query: {
+      bpId: z.string().optional().describe('Only entries about this partner.'),
+      messageId: messageId.optional().describe('Only entries about this message.'),
+      subject: z.string().optional().describe('Only what this subject did.'),
+      from: dayOrTime.describe('At or after this time, or the start of this day in UTC.'),
+      to: dayOrTime.describe('Before this time, or the start of this day in UTC.'),
+      after: after(z.string().regex(/^\d{1,18}$/, 'must be the next of an earlier page')),
+      size: pageSize,
+    },
     strict,
   }),
 };
 
 export type TrackingInput<Route extends keyof typeof tracking> = InputOf<(typeof tracking)[Route]>;
-
-const bytes = 'must be a whole number of bytes, or null for no quota';
-export const partnerBody = strictBody({
-  suspended: z.boolean('must be true or false').optional(),
-  maxInboundBytes: z
-    .int(bytes)
-    .min(0, bytes)
-    .nullish()
-    .describe('The quota of uploaded bytes that wait. Null lifts it.'),
-});

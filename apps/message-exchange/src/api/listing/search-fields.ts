@@ -7,7 +7,7 @@ export const only = (what: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(`Only messages ${what}.`);
 
 /** A day stands for its start in UTC. A `+` that was not percent-encoded arrives as a space. */
-const time = z
+export const dayOrTime = z
   .string()
   .overwrite((text) => text.replace(/ (?=\d\d:\d\d$)/, '+'))
   .refine(
@@ -26,8 +26,8 @@ export const searchQuery = {
   status: z.enum(STATUSES, `must be one of ${STATUSES.join(', ')}`).optional(),
   messageType: only('of this type'),
   partnerExternalReference: only('with this reference'),
-  from: time.describe('Stored at or after this time, or the start of this day in UTC.'),
-  to: time.describe('Stored before this time, or the start of this day in UTC.'),
+  from: dayOrTime.describe('Stored at or after this time, or the start of this day in UTC.'),
+  to: dayOrTime.describe('Stored before this time, or the start of this day in UTC.'),
   size: pageSize,
   after: z
     .string()

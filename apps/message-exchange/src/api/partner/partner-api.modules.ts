@@ -2,6 +2,7 @@ import { Module, type MiddlewareConsumer, type NestModule } from '@nestjs/common
 import type { RequestHandler } from 'express';
 import { ApiModule } from '../api.module.js';
 import { MessageLists } from './message-lists.js';
+import { PartnerEvidenceController } from './partner-evidence.controller.js';
 import { PartnerMailbox } from './partner-mailbox.js';
 import { PartnerTrackingController } from './partner-tracking.controller.js';
 import { PartnerV3Controller } from './partner-v3.controller.js';
@@ -14,7 +15,7 @@ import { PartnerV4Controller } from './partner-v4.controller.js';
 })
 export class PartnerV4Module {}
 
-@Module({ imports: [ApiModule], controllers: [PartnerTrackingController] })
+@Module({ imports: [ApiModule], controllers: [PartnerTrackingController, PartnerEvidenceController] })
 export class PartnerTrackingModule {}
 
 @Module({ imports: [ApiModule], controllers: [PartnerV3Controller], providers: [PartnerMailbox, MessageLists] })

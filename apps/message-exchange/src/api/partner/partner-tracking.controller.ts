@@ -1,6 +1,6 @@
 import { Controller, Get, Header, Put, Req, Res, UseGuards } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { RequirePartnerRole } from '@waypost/auth';
+import { callerOf, RequirePartnerRole } from '@waypost/auth';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request, Response } from 'express';
@@ -36,7 +36,11 @@ export class PartnerTrackingController {
   @ApiOperation({ summary: 'Acknowledge or reject a message' })
   @ApiReceipt()
   async answer(@Input(one) { messageId, 'bp-id': bpId }: InputOf<typeof one>, @Req() request: Request): Promise<void> {
-    await this.deliveries.answer('outbound', { bpId, messageId }, await this.documents.read(request, receipt));
+    await this.deliveries.answerOutbound(
+      { bpId, messageId },
+      await this.documents.read(request, receipt),
+      callerOf(request),
+    );
   }
 
   @Get('sent')
@@ -53,7 +57,7 @@ export class PartnerTrackingController {
         name: 'messages',
         size: filters.size,
         after: filters.after,
-        list: (piece) => this.statuses.search('inbound', { ...filters, ...piece, bpId }),
+        list: (piece) => this.statuses.search('inbound', { ...filters, ...piece, bpId }, callerOf(response.req)),
         cursorOf: ({ cursor }) => cursor,
         show: (row) => statusOf(row, partnerStatus),
       },
@@ -67,7 +71,13 @@ export class PartnerTrackingController {
   @ApiOperation({ summary: 'Get the status of one of your uploads' })
   @ApiJson(200, 'Its status.', partnerStatus)
   @ApiProblems('MESSAGE_NOT_FOUND')
-  async sentStatus(@Input(one) { messageId, 'bp-id': bpId }: InputOf<typeof one>): Promise<object> {
-    return statusOf(await this.statuses.find({ direction: 'inbound', bpId, messageId }), partnerStatus);
+  async sentStatus(
+    @Input(one) { messageId, 'bp-id': bpId }: InputOf<typeof one>,
+    @Req() request: Request,
+  ): Promise<object> {
+    return statusOf(
+      await this.statuses.find({ direction: 'inbound', bpId, messageId }, callerOf(request)),
+      partnerStatus,
+    );
   }
 }

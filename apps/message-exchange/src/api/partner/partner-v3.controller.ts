@@ -1,11 +1,10 @@
-import type { ServerResponse } from 'node:http';
 import { Controller, Get, HttpCode, Inject, Put, Req, Res, UseGuards } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
 import { CallerKey, MemoryBudget, takeTurn } from '@waypost/concurrency';
 import { charsetOf, Input } from '@waypost/http';
 import { SETTINGS } from '@waypost/service';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { InboundService } from '../../inbound/inbound.service.js';
 import { shareOf } from '../../messages/memory-share.js';
 import type { Settings } from '../../settings.js';
@@ -47,7 +46,7 @@ export class PartnerV3Controller {
     content: { [XML]: { schema: xmlListSchema } },
   })
   @ApiProblems('TOO_MANY_WAITING_POLLS')
-  poll(@Input(v3.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
+  poll(@Input(v3.poll) input: PartnerInput<'poll'>, @Res() response: Response): Promise<void> {
     return this.mailbox.sendList(input, response, XML_LIST);
   }
 
@@ -55,7 +54,7 @@ export class PartnerV3Controller {
   @HttpCode(201)
   @RequirePartnerRole('b2bmessagein_#write')
   @ApiOperation({ summary: 'Upload a well-formed XML message', deprecated: true })
-  @ApiUpload('QUOTA_EXCEEDED', 'INVALID_XML')
+  @ApiUpload('TYPE_NOT_ALLOWED', 'QUOTA_EXCEEDED', 'INVALID_XML')
   upload(@Input(v3.upload) input: PartnerInput<'upload'>, @Req() request: Request): Promise<void> {
     const message = messageOf(input, request, [XML]);
     const upload = this.uploads.read(request, input['content-digest']);
@@ -71,7 +70,7 @@ export class PartnerV3Controller {
   @RequirePartnerRole('b2bmessageout_#read')
   @ApiOperation({ summary: 'Download an XML message', deprecated: true })
   @ApiDownload(PARTNER_DOWNLOAD)
-  async download(@Input(v3.download) input: PartnerInput<'download'>, @Res() response: ServerResponse): Promise<void> {
+  async download(@Input(v3.download) input: PartnerInput<'download'>, @Res() response: Response): Promise<void> {
     await this.downloads.send(onlyXml(await this.mailbox.find(input)), input, response);
   }
 
@@ -79,7 +78,7 @@ export class PartnerV3Controller {
   @RequirePartnerRole('b2bmessageout_#read')
   @ApiOperation({ summary: 'Download the XML message that follows another', deprecated: true })
   @ApiDownload(NEXT, ['message-id'])
-  next(@Input(v3.next) input: PartnerInput<'next'>, @Res() response: ServerResponse): Promise<void> {
+  next(@Input(v3.next) input: PartnerInput<'next'>, @Res() response: Response): Promise<void> {
     return this.mailbox.sendNext(input, response, (message) =>
       this.downloads.send(onlyXml(message), input, response, { 'message-id': message.messageId }),
     );

@@ -1,17 +1,16 @@
-import type { ServerResponse } from 'node:http';
 import { Controller, Get, HttpCode, Put, Req, Res, UseGuards } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { RequirePartnerRole } from '@waypost/auth';
 import { Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { InboundService } from '../../inbound/inbound.service.js';
 import { ApiDownload, ApiProblems, ApiUpload, NEXT, PARTNER_DOWNLOAD } from '../transfer/descriptions.js';
 import { Downloads } from '../transfer/downloads.js';
 import { messageOf } from '../transfer/fields.js';
 import { Uploads } from '../transfer/uploads.js';
 import { PartnerMailbox } from './partner-mailbox.js';
-import { headersOf, MESSAGE_HEADERS, messageList, JSON_LIST } from './partner-v4.responses.js';
+import { headersOf, JSON_LIST, MESSAGE_HEADERS, messageList } from './partner-v4.responses.js';
 import { v4, type PartnerInput } from './partner.requests.js';
 import { SuspensionGuard } from './suspension.guard.js';
 
@@ -31,7 +30,7 @@ export class PartnerV4Controller {
   @ApiOperation({ summary: 'Poll for new messages' })
   @ApiJson(200, 'The messages after the cursor, oldest first.', messageList)
   @ApiProblems('TOO_MANY_WAITING_POLLS')
-  poll(@Input(v4.poll) input: PartnerInput<'poll'>, @Res() response: ServerResponse): Promise<void> {
+  poll(@Input(v4.poll) input: PartnerInput<'poll'>, @Res() response: Response): Promise<void> {
     return this.mailbox.sendList(input, response, JSON_LIST);
   }
 
@@ -39,7 +38,7 @@ export class PartnerV4Controller {
   @HttpCode(201)
   @RequirePartnerRole('b2bmessagein_#write')
   @ApiOperation({ summary: 'Upload a message' })
-  @ApiUpload('QUOTA_EXCEEDED')
+  @ApiUpload('TYPE_NOT_ALLOWED', 'QUOTA_EXCEEDED')
   upload(@Input(v4.upload) input: PartnerInput<'upload'>, @Req() request: Request): Promise<void> {
     const message = messageOf(input, request, this.uploads.mediaTypes);
     return this.inbound.upload(message, this.uploads.read(request, input['content-digest']));
@@ -49,7 +48,7 @@ export class PartnerV4Controller {
   @RequirePartnerRole('b2bmessageout_#read')
   @ApiOperation({ summary: 'Download a message' })
   @ApiDownload(PARTNER_DOWNLOAD, MESSAGE_HEADERS)
-  async download(@Input(v4.download) input: PartnerInput<'download'>, @Res() response: ServerResponse): Promise<void> {
+  async download(@Input(v4.download) input: PartnerInput<'download'>, @Res() response: Response): Promise<void> {
     const message = await this.mailbox.find(input);
     await this.downloads.send(message, input, response, headersOf(message));
   }
@@ -58,7 +57,7 @@ export class PartnerV4Controller {
   @RequirePartnerRole('b2bmessageout_#read')
   @ApiOperation({ summary: 'Download the message that follows another' })
   @ApiDownload(NEXT, MESSAGE_HEADERS)
-  next(@Input(v4.next) input: PartnerInput<'next'>, @Res() response: ServerResponse): Promise<void> {
+  next(@Input(v4.next) input: PartnerInput<'next'>, @Res() response: Response): Promise<void> {
     return this.mailbox.sendNext(input, response, (message) =>
       this.downloads.send(message, input, response, headersOf(message)),
     );

@@ -14,10 +14,7 @@ const pollQuery = {
 };
 const pollHeaders = { ...fields.bpIdHeader, ...fields.preferHeader };
 const cursorPath = { lastMessageId: fields.messageId.describe('The last message that was dealt with.') };
-const details = z
-  .stringbool({ error: 'must be true or false' })
-  .optional()
-  .describe('Adds `size`, `storedAt` and `expiresAt` to each message.');
+const details = fields.yesOrNo.describe('Adds `size`, `storedAt` and `expiresAt` to each message.');
 
 export const v4 = {
   upload: new RequestShape({

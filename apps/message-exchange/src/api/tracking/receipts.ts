@@ -16,6 +16,13 @@ export const receipt = strictBody({
     .refine((text) => Buffer.byteLength(text) <= MAX_REASON_BYTES, `is over the limit of ${MAX_REASON_BYTES} bytes`)
     .nullish()
     .transform((text) => (text?.trim() ? text : undefined)),
+  sha256: z
+    .string('must be a string')
+    .regex(/^[\da-fA-F]{64}$/, 'must be 64 hexadecimal digits')
+    .toLowerCase()
+    .nullish()
+    .transform((hex) => hex ?? undefined)
+    .describe("The SHA-256 of the bytes that you received. It must be the payload's."),
 });
 
 export function ApiReceipt(...codes: Code[]): MethodDecorator {
@@ -23,6 +30,13 @@ export function ApiReceipt(...codes: Code[]): MethodDecorator {
     HttpCode(204),
     ApiJsonBody(receipt),
     ApiResponse({ status: 204, description: 'The receipt is durably stored, now or by an earlier request.' }),
-    ApiProblems(...codes, 'MESSAGE_NOT_FOUND', 'RECEIPT_CONFLICT', 'BODY_TOO_LARGE', 'UNSUPPORTED_MEDIA_TYPE'),
+    ApiProblems(
+      ...codes,
+      'MESSAGE_NOT_FOUND',
+      'RECEIPT_CONFLICT',
+      'DIGEST_CONFLICT',
+      'BODY_TOO_LARGE',
+      'UNSUPPORTED_MEDIA_TYPE',
+    ),
   );
 }

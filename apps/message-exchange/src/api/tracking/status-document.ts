@@ -1,10 +1,11 @@
+import { documentOf } from '@waypost/http';
 import { scanStatus } from '@waypost/kafka';
 import { z } from 'zod';
 import { bareMediaType } from '../../messages/media-type.js';
 import type { StatusRow } from '../../messages/store/searching/status.repository.js';
 import { DIRECTIONS } from '../../messages/store/tables/directions.js';
-import {} from '../../messages/store/tables/message.entities.js';
 import { STATUSES } from '../../messages/transitions.js';
+import { EVENT_ACTIONS, type RecordedEvent } from '../../tracking/message-events.js';
 
 export const moment = z.iso.datetime();
 
@@ -22,6 +23,7 @@ export const partnerStatus = z.object({
   downloadedAt: moment.optional(),
   answeredAt: moment.optional(),
   reason: z.string().optional().describe("The receipt's."),
+  digestConfirmed: z.boolean().optional().describe("True if the receipt had the payload's SHA-256."),
   erasedAt: moment.optional(),
   topicName: z.string().optional(),
   groupId: z.string().optional(),
@@ -29,19 +31,27 @@ export const partnerStatus = z.object({
   partnerExternalReference: z.string().optional(),
 });
 
-export const internalStatus = partnerStatus.extend({
+const event = z.object({
+  action: z.enum(EVENT_ACTIONS),
+  at: moment,
+  subject: z.string().optional().describe("The `sub` of the caller's token, if it was recorded."),
+  name: z.string().optional().describe("The token's `preferred_username`, or else its `name`."),
+});
+
+/** What a partner's evidence states. */
+export const partnerStatement = partnerStatus.extend({
+  fileName: z.string().optional(),
+  events: z.array(event).optional().describe('Oldest first. Lists leave them out.'),
+});
+
+export const internalStatus = partnerStatement.extend({
   scanStatus: scanStatus.optional(),
   threat: z.string().optional(),
 });
 
-/** The fields of a row that a document has and that are set, so that nothing else of the row can get out. */
-export function documentOf<Shape extends z.ZodRawShape>(
-  { shape }: z.ZodObject<Shape>,
-  row: Partial<Record<keyof Shape, unknown>>,
+export function statusOf(
+  row: StatusRow & { events?: RecordedEvent[] },
+  document: typeof partnerStatus = internalStatus,
 ): object {
-  return Object.fromEntries(Object.keys(shape).map((name) => [name, row[name] ?? undefined]));
-}
-
-export function statusOf(row: StatusRow, document: typeof partnerStatus = internalStatus): object {
   return documentOf(document, { ...row, contentType: bareMediaType(row.contentType) });
 }

@@ -1,10 +1,11 @@
-import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { OutgoingHttpHeaders } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import { callerOf } from '@waypost/auth';
 import { CallerKey, CallerLimit, MemoryBudget, type Claim } from '@waypost/concurrency';
 import { streamBody, toHeaderValue } from '@waypost/http';
 import { Problem } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
+import type { Response } from 'express';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
 import { shareOf, shareOfApplication } from '../../messages/memory-share.js';
@@ -63,7 +64,7 @@ export class Downloads {
   async send(
     message: StoredMessage,
     input: DownloadInput,
-    response: ServerResponse,
+    response: Response,
     own: OutgoingHttpHeaders = {},
   ): Promise<void> {
     if (!accepts(input.accept, message.contentType)) throw notAcceptable(message, 'header accept does not allow it');
@@ -102,10 +103,7 @@ export class Downloads {
   }
 
   /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
-  private async stream(
-    { message, bpId, range, mayComplete, writeHead }: Download,
-    response: ServerResponse,
-  ): Promise<void> {
+  private async stream({ message, bpId, range, mayComplete, writeHead }: Download, response: Response): Promise<void> {
     const direction = bpId === undefined ? 'inbound' : 'outbound';
     const share =
       bpId === undefined
@@ -116,6 +114,7 @@ export class Downloads {
     try {
       claim = await this.memory.claim(share, this.payloads.memoryToRead(message));
       const completes = (await this.deliveries.startDownload(direction, message, range)) && mayComplete;
+      response.locals.messageId = message.messageId;
       // A reset also drops what the operating system has not sent yet.
       const breakOff = (): unknown => response.req.socket.resetAndDestroy();
       await this.running.during(direction, { message, breakOff }, () =>
@@ -124,7 +123,7 @@ export class Downloads {
             if (!response.headersSent) writeHead();
             await write(chunk);
             if ((unsent -= chunk.length) > 0) return;
-            if (completes) this.deliveries.finishDownload(direction, message);
+            if (completes) this.deliveries.finishDownload(direction, message, callerOf(response.req));
             // A client that has all may hang up before the store is closed, and would count as having left early.
             response.end();
           }),

@@ -1,3 +1,4 @@
+import { callerOf } from '@waypost/auth';
 import { wholeNumber } from '@waypost/http';
 import { traceparentOf } from '@waypost/service';
 import type { Request } from 'express';
@@ -32,6 +33,7 @@ export const referenceHeader = {
 export type UploadInput = z.output<z.ZodObject<typeof messagePath & typeof uploadHeaders & typeof referenceHeader>>;
 
 export function messageOf(input: UploadInput, request: Request, mediaTypes: string[]): NewMessage {
+  const sender = callerOf(request);
   return {
     messageId: input.messageId,
     bpId: input['bp-id'],
@@ -41,6 +43,8 @@ export function messageOf(input: UploadInput, request: Request, mediaTypes: stri
     partnerExternalReference: input['partner-external-reference'],
     fileName: fileNameOf(request),
     traceparent: traceparentOf(request),
+    storedBy: sender.subject,
+    storedByName: sender.name,
   };
 }
 
@@ -71,3 +75,5 @@ export const feedCursor = z
   .string()
   .regex(/^\w+-\d{1,18}$/, 'must be a position from the feed')
   .optional();
+
+export const yesOrNo = z.stringbool({ error: 'must be true or false' }).optional();

@@ -1,13 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Batcher } from '@waypost/concurrency';
 import { Database, readStatement, writeStatement } from '@waypost/database';
-import { ofPartner, perDirection, TABLES, type Addressed, type Direction } from '../tables/directions.js';
+import { ofPartner, perDirection, TABLES, type Actor, type Addressed, type Direction } from '../tables/directions.js';
 import { changesStatus, statusAfter, transition, type Moved } from '../tables/status-transition.js';
 
 export interface Receipt {
   outcome: 'ACKNOWLEDGED' | 'REJECTED';
   reason?: string;
+  /** In lower case. */
+  sha256?: string;
 }
+
+/** A message, and who has downloaded or answered it. */
+export type Handled = Addressed & Actor;
 
 export interface DownloadStart extends Addressed {
   askedBytes: number;
@@ -35,26 +40,41 @@ const START = perDirection((direction) => {
 });
 
 const FINISH = perDirection((direction) => {
-  const target = listed(direction, '', 'downloaded_at IS NULL AND download_started');
-  const set = `downloaded_at = now(), status = ${statusAfter(direction, 'download')}`;
+  const target = listed(direction, ', subject text, name text', 'downloaded_at IS NULL AND download_started');
+  const set = `downloaded_at = now(), downloaded_by = subject, downloaded_by_name = name,
+ status = ${statusAfter(direction, 'download')}`;
   return writeStatement<[messages: string], Moved>(
     `finish-${direction}-downloads`,
-    `WITH ${transition(direction, target, set)} SELECT status FROM moved`,
+    `WITH ${transition(direction, target, set, ['subject', 'name'])} SELECT status FROM moved`,
   );
 });
 
 const ANSWER = perDirection((direction) => {
+  const fits = `(given.sha256 IS NULL OR m.sha256 = decode(given.sha256, 'hex'))`;
   const allowed = `CASE outcome WHEN 'ACKNOWLEDGED' THEN ${changesStatus(direction, 'acknowledge')}
     ELSE ${changesStatus(direction, 'reject')} END`;
-  const target = listed(direction, ', outcome text, reason text', allowed);
-  const set = 'status = target.outcome, reason = target.why, answered_at = now()';
+  const target = listed(
+    direction,
+    ', subject text, name text, outcome text, reason text, sha256 text',
+    `${allowed} AND ${fits}`,
+  );
+  const set = `status = target.outcome, reason = target.why, answered_at = now(), answered_by = subject, answered_by_name = name,
+    digest_confirmed = CASE WHEN confirms THEN true END`;
   return writeStatement<[receipts: string], Addressed & Moved>(
     `answer-${direction}`,
     `
-    WITH ${transition(direction, target, set, ['given.outcome', 'given.reason AS why'])}
+    WITH ${transition(direction, target, set, ['subject', 'name', 'outcome', 'given.reason AS why', 'given.sha256 IS NOT NULL AS confirms'])}
     SELECT partner AS "bpId", message_id AS "messageId", status FROM moved`,
   );
 });
+
+const CONFIRM = perDirection((direction) =>
+  writeStatement<[bpId: string, messageId: string]>(
+    `confirm-${direction}-digest`,
+    `
+    UPDATE ${TABLES[direction].name} m SET digest_confirmed = true WHERE ${ofPartner(direction, '$1')} AND message_id = $2`,
+  ),
+);
 
 const ERASED = perDirection((direction) =>
   readStatement<[messages: string], Addressed>(
@@ -72,7 +92,7 @@ export const identityOf = ({ bpId, messageId }: Addressed): string => messageId 
 @Injectable()
 export class DeliveryRepository {
   private readonly starts: Record<Direction, Batcher<DownloadStart, boolean>>;
-  private readonly receipts: Record<Direction, Batcher<Addressed & Receipt, Moved[]>>;
+  private readonly receipts: Record<Direction, Batcher<Handled & Receipt, Moved[] | undefined>>;
 
   constructor(private readonly database: Database) {
     this.starts = perDirection((direction) => database.batcher((batch) => this.startAll(direction, batch)));
@@ -84,13 +104,20 @@ export class DeliveryRepository {
     return this.starts[direction].submit(start);
   }
 
-  finishDownloads(direction: Direction, messages: Addressed[]): Promise<Moved[]> {
+  finishDownloads(direction: Direction, messages: Handled[]): Promise<Moved[]> {
     return this.database.run(FINISH[direction], JSON.stringify(messages));
   }
 
-  /** Changes nothing if the message cannot take a receipt, or has one. */
-  answer(direction: Direction, { bpId, messageId }: Addressed, { outcome, reason }: Receipt): Promise<Moved[]> {
-    return this.receipts[direction].submit({ bpId, messageId, outcome, reason });
+  /** Changes nothing if the message cannot take a receipt, has one, or has another digest. */
+  async answer(direction: Direction, message: Handled, receipt: Receipt): Promise<Moved[]> {
+    return (
+      (await this.receipts[direction].submit({ ...message, ...receipt })) ?? this.answer(direction, message, receipt)
+    );
+  }
+
+  /** For a repeated receipt that has the digest, which the first one lacked. */
+  async confirmDigest(direction: Direction, { bpId, messageId }: Addressed): Promise<void> {
+    await this.database.run(CONFIRM[direction], bpId, messageId);
   }
 
   /** Those of the messages that have been erased. */
@@ -98,12 +125,16 @@ export class DeliveryRepository {
     return this.database.run(ERASED[direction], JSON.stringify(messages, ['bpId', 'messageId']));
   }
 
-  /** Of receipts for one message only the first is offered. The others then find it answered, as if they had come later. */
-  private async answerAll(direction: Direction, batch: (Addressed & Receipt)[]): Promise<Moved[][]> {
+  /** Of receipts for one message only the first is offered. If that one is refused, the others get no result and try again. */
+  private async answerAll(direction: Direction, batch: (Handled & Receipt)[]): Promise<(Moved[] | undefined)[]> {
     const first = new Map(batch.toReversed().map((receipt) => [identityOf(receipt), receipt]));
     const rows = await this.database.run(ANSWER[direction], JSON.stringify([...first.values()]));
-    const moved = new Map(rows.map((row) => [first.get(identityOf(row)), [row]]));
-    return batch.map((receipt) => moved.get(receipt) ?? []);
+    const moved = new Map(rows.map((row) => [identityOf(row), row]));
+    return batch.map((receipt) => {
+      const [row, isFirst] = [moved.get(identityOf(receipt)), first.get(identityOf(receipt)) === receipt];
+      if (isFirst) return row ? [row] : [];
+      return row && [];
+    });
   }
 
   /** Of starts for one message, the one that asks for the most is offered. */

@@ -32,7 +32,7 @@ const FIND_OUTBOUND = readStatement<[keys: string], Found<OutboundMessage>>(
 const FIND_INBOUND = readStatement<[keys: string], Found<InboundMessage>>(
   'find-inbound',
   `
-  SELECT n, ${select({ ...STORED, bpId: text, contentType: text, scanStatus })}, ${INBOUND_AVAILABLE} AS available
+  SELECT n, ${select({ ...STORED, bpId: text, messageType: text, contentType: text, scanStatus })}, ${INBOUND_AVAILABLE} AS available
   FROM ${WANTED}, LATERAL (SELECT * FROM inbound_message WHERE message_id = "messageId" LIMIT 1) m`,
 );
 

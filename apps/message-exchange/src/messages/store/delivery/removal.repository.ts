@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Database, writeStatement, type Statement } from '@waypost/database';
-import { ofPartner, perDirection, TABLES, type Addressed, type Direction } from '../tables/directions.js';
+import { ofPartner, perDirection, TABLES, type Actor, type Addressed, type Direction } from '../tables/directions.js';
 import { changesStatus, statusAfter, transition, type Moved } from '../tables/status-transition.js';
 
-type Removal = Statement<[bpId: string, messageId: string, subject: string], Moved>;
+type Removal = Statement<
+  [bpId: string, messageId: string, subject: string | undefined, name: string | undefined],
+  Moved
+>;
 
 /**
  * Sweeps one message ahead of its time. It is one statement, so that the audit entry and the payload's place on the list
@@ -27,8 +30,8 @@ function removal(direction: Direction, event: 'withdraw' | 'erase', condition: s
       INSERT INTO loose_payload (key, abandoned, sweep_after)
       SELECT payload_key, true, now() FROM changed WHERE payload_key IS NOT NULL ON CONFLICT DO NOTHING
     ), audited AS (
-      INSERT INTO audit_entry (action, subject, direction, bp_id, message_id)
-      SELECT '${action}', $3, '${direction}', partner, message_id FROM changed
+      INSERT INTO audit_entry (action, subject, name, direction, bp_id, message_id)
+      SELECT '${action}', $3, $4, '${direction}', partner, message_id FROM changed WHERE $3::text IS NOT NULL
     )
     SELECT status FROM moved`,
   );
@@ -37,16 +40,17 @@ function removal(direction: Direction, event: 'withdraw' | 'erase', condition: s
 const WITHDRAW = removal('outbound', 'withdraw', changesStatus('outbound', 'withdraw'));
 const ERASE = perDirection((direction) => removal(direction, 'erase', 'erased_at IS NULL'));
 
+/** Without an actor, the caller writes the audit entry. */
 @Injectable()
 export class RemovalRepository {
   constructor(private readonly database: Database) {}
 
   /** Changes nothing once a download has begun or a receipt exists. */
-  withdraw({ bpId, messageId }: Addressed, subject: string): Promise<Moved[]> {
-    return this.database.run(WITHDRAW, bpId, messageId, subject);
+  withdraw({ bpId, messageId }: Addressed, actor?: Actor): Promise<Moved[]> {
+    return this.database.run(WITHDRAW, bpId, messageId, actor?.subject, actor?.name);
   }
 
-  erase(direction: Direction, { bpId, messageId }: Addressed, subject: string): Promise<Moved[]> {
-    return this.database.run(ERASE[direction], bpId, messageId, subject);
+  erase(direction: Direction, { bpId, messageId }: Addressed, actor?: Actor): Promise<Moved[]> {
+    return this.database.run(ERASE[direction], bpId, messageId, actor?.subject, actor?.name);
   }
 }

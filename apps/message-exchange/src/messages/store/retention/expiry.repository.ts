@@ -6,7 +6,15 @@ import type { LifeEvent } from '../../transitions.js';
 import { INBOUND_EVENT_WAITS, milliseconds, OUTBOUND_EVENT_WAITS } from '../tables/availability.js';
 import { cleared } from '../tables/columns.js';
 import { perDirection, TABLES, type Direction } from '../tables/directions.js';
-import { DESCRIPTION, FATE, FeedEntryEntity, FILE, OUTBOUND_DESCRIPTION } from '../tables/message.entities.js';
+import {
+  DESCRIPTION,
+  FATE,
+  FeedEntryEntity,
+  FILE,
+  OUTBOUND_DESCRIPTION,
+  RECEIVERS,
+  SENDER,
+} from '../tables/message.entities.js';
 import { changesStatus, isUncollected, statusAfter, transition, type Moved } from '../tables/status-transition.js';
 import { StatusChangeEntity } from '../tables/tracking.entities.js';
 
@@ -65,7 +73,6 @@ export class ExpiryRepository {
         .update(TABLES[direction].entity, {
           swept: true,
           bytes: null,
-          fileName: null,
           traceparent: null,
           ...EMPTIED[direction],
         })
@@ -90,7 +97,7 @@ export class ExpiryRepository {
   async forgetStatuses(direction: Direction, retentionMs: number): Promise<number | undefined> {
     const ended = `ended_at <= ${fromNow(-retentionMs)()} AND NOT ${isUncollected()}`;
     const due = `ctid = ANY (ARRAY(SELECT m.ctid FROM ${firstListed(direction, ended, 'ended_at', 'swept')}))`;
-    const values = { ...cleared(FATE), ...FORGOTTEN[direction], status: 'FORGOTTEN' };
+    const values = { ...cleared({ ...FATE, ...SENDER, ...RECEIVERS }), ...FORGOTTEN[direction], status: 'FORGOTTEN' };
     const { entity } = TABLES[direction];
     return (
       await this.database.write((manager) => manager.createQueryBuilder().update(entity, values).where(due).execute())

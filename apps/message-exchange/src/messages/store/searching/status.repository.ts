@@ -4,9 +4,29 @@ import type { ScanStatus } from '@waypost/kafka';
 import { STATUSES, type Status } from '../../transitions.js';
 import { nameOf, optional, select, text, time, type RowOf } from '../tables/columns.js';
 import { ofPartner, perDirection, TABLES, type Direction, type MessageKey } from '../tables/directions.js';
-import { DESCRIPTION, DIGEST, ID, PAYLOAD, PROGRESS, scanStatus } from '../tables/message.entities.js';
+import {
+  DESCRIPTION,
+  DIGEST,
+  FILE,
+  ID,
+  PAYLOAD,
+  PROGRESS,
+  RECEIVERS,
+  scanStatus,
+  SENDER,
+} from '../tables/message.entities.js';
 
-const SHARED = { ...ID, ...DESCRIPTION, ...DIGEST, ...PROGRESS, expiresAt: optional(time), key: PAYLOAD.key };
+const SHARED = {
+  ...ID,
+  ...DESCRIPTION,
+  ...FILE,
+  ...SENDER,
+  ...RECEIVERS,
+  ...DIGEST,
+  ...PROGRESS,
+  expiresAt: optional(time),
+  key: PAYLOAD.key,
+};
 const OWN = { outbound: { topicName: text, groupId: optional(text) }, inbound: { scanStatus, threat: optional(text) } };
 
 export type StatusRow = RowOf<typeof SHARED> &
@@ -22,7 +42,8 @@ const EQUALITY_FILTERS = ['messageId', 'partnerExternalReference', 'topicName', 
 
 export interface Search extends Partial<Record<(typeof EQUALITY_FILTERS)[number], string>> {
   bpId?: string;
-  messageType?: string;
+  /** Without it, all types. */
+  types?: string[];
   status?: Status;
   scanStatus?: ScanStatus;
   from?: Date;
@@ -67,7 +88,7 @@ function searchSql(direction: Direction, search: Search, bind: (value: unknown) 
   const conditions = [
     isByStatus ? 's.status = wanted' : `m.status = ANY (${statuses})`,
     ...EQUALITY_FILTERS.map((filter) => search[filter] && `m.${nameOf(filter)} = ${bind(search[filter])}`),
-    search.messageType && `${first}.message_type = ${bind(search.messageType)}`,
+    search.types && `${first}.message_type = ANY (${bind(search.types)})`,
     search.bpId && `${first}.${owner} = ${ownerOf(bind(search.bpId))}`,
     // The primary key starts with the mailbox, so an id alone is looked up in each.
     direction === 'outbound' &&

@@ -1,6 +1,6 @@
 import type { Payload } from '../../../payloads/payload.js';
 import { list, text, type Column } from '../tables/columns.js';
-import { FILE, ID, TRACE, type NewMessage } from '../tables/message.entities.js';
+import { FILE, ID, SENDER, TRACE, type NewMessage } from '../tables/message.entities.js';
 
 export interface Insert<Message> {
   message: Message;
@@ -15,7 +15,7 @@ export interface Insert<Message> {
 export function insertParts(
   description: Record<string, Column<unknown>>,
 ): Record<'input' | 'columns' | 'values', string> {
-  const given = { ...ID, ...FILE, ...TRACE, ...description };
+  const given = { ...ID, ...FILE, ...TRACE, ...SENDER, ...description };
   return {
     input: `
       given AS (

@@ -17,6 +17,7 @@ export type ValuesFor<Some> = {
 };
 
 export const text: Column<string> = { type: 'text' };
+export const texts: Column<string[]> = { type: 'text', array: true };
 export const uuid: Column<string> = { type: 'uuid' };
 export const flag: Column<boolean> = { type: 'boolean' };
 export const time: Column<Date> = { type: 'timestamptz' };

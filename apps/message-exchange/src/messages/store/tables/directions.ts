@@ -5,6 +5,12 @@ import { InboundEntity, OutboundEntity } from './message.entities.js';
 export const DIRECTIONS = ['outbound', 'inbound'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
+/** Who does something, as the token says. */
+export interface Actor {
+  subject: string;
+  name?: string;
+}
+
 export interface Addressed {
   bpId: string;
   messageId: string;

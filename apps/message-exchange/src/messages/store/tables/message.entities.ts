@@ -37,8 +37,16 @@ export const OUTBOUND_DESCRIPTION = {
 };
 
 export const ID = { messageId: primary(uuid) };
-/** Only downloads show it, and it goes with the payload. */
+/** It is kept with the status, unless the message is withdrawn or erased. */
 export const FILE = { fileName: optional(text) };
+/** By the subject of the token, and its name. Older releases recorded neither. */
+export const SENDER = { storedBy: optional(text), storedByName: optional(text) };
+export const RECEIVERS = {
+  downloadedBy: optional(text),
+  downloadedByName: optional(text),
+  answeredBy: optional(text),
+  answeredByName: optional(text),
+};
 export const TRACE = { traceparent: optional(text) };
 
 /** TypeORM's entities leave these out of what they load, so that no query fetches payloads by accident. */
@@ -62,6 +70,8 @@ export const FATE = {
   answeredAt: optional(time),
   reason: optional(text),
   erasedAt: optional(time),
+  /** True once a receipt has had the payload's SHA-256. */
+  digestConfirmed: optional(flag),
 };
 
 /** What a download, or a repeated upload, needs to know of that. */
@@ -76,6 +86,8 @@ const STORED = {
   ...ID,
   ...FILE,
   ...TRACE,
+  ...SENDER,
+  ...RECEIVERS,
   ...PAYLOAD,
   ...PROGRESS,
   /** Its payload is gone, because it has expired or was withdrawn or erased. Its id still works as a cursor. */
@@ -120,7 +132,9 @@ export const FeedEntryEntity = entity('feed_entry', { ...ANNOUNCEMENT, messageId
 
 export const MESSAGE_ENTITIES = [OutboundEntity, InboundEntity, FeedEntryEntity];
 
-export type NewMessage = ValuesFor<typeof ID & typeof FILE & typeof TRACE & typeof DESCRIPTION> & { bpId: string };
+export type NewMessage = ValuesFor<typeof ID & typeof FILE & typeof TRACE & typeof SENDER & typeof DESCRIPTION> & {
+  bpId: string;
+};
 export type NewOutboundMessage = NewMessage & ValuesFor<typeof OUTBOUND_DESCRIPTION>;
 /** What a poll lists only when it is asked to. */
 export const DETAILS = { size: optional(amount), sentAt: optional(time), expiresAt: optional(time) };
@@ -128,6 +142,12 @@ export type ListedMessage = RowOf<typeof ID & typeof OUTBOUND_DESCRIPTION> & Par
 
 /** What is known of an id that is taken, even after its message has expired. */
 export type StoredMessage = Payload &
-  RowOf<typeof PROGRESS & typeof FILE> & { messageId: string; bpId: string; contentType: string; available: boolean };
+  RowOf<typeof PROGRESS & typeof FILE> & {
+    messageId: string;
+    bpId: string;
+    messageType: string;
+    contentType: string;
+    available: boolean;
+  };
 export type OutboundMessage = StoredMessage & ListedMessage;
 export type InboundMessage = StoredMessage & { scanStatus: ScanStatus };

@@ -69,16 +69,16 @@ export function transition(direction: Direction, target: string, set: string, ca
       SELECT m.${owner} AS owner, m.message_id AS id, ${['m.status AS was', ...carried].join(', ')} FROM ${target}
     ), changed AS (
       UPDATE ${name} m SET ${set} FROM target WHERE m.${owner} = target.owner AND m.message_id = target.id
-      RETURNING m.message_id, m.status, m.reason, m.size, m.payload_key, was, ${bpId} AS partner
-        ${direction === 'inbound' ? ', m.feed_positions, m.message_type, m.scan_status' : ''}
+      RETURNING m.message_id, m.message_type, m.status, m.reason, m.size, m.payload_key, was, ${bpId} AS partner
+        ${direction === 'inbound' ? ', m.feed_positions, m.scan_status' : ''}
     ), moved AS (
       SELECT *, row_number() OVER () AS n FROM changed WHERE status <> was
     ), counter AS (
       UPDATE status_feed SET last_position = last_position + (SELECT count(*) FROM moved)
       WHERE id AND EXISTS (SELECT FROM moved) RETURNING last_position - (SELECT count(*) FROM moved) AS before
     ), listed AS (
-      INSERT INTO status_change (position, direction, bp_id, message_id, status, reason)
-      SELECT before + n, '${direction}', partner, message_id, status, reason FROM moved, counter
+      INSERT INTO status_change (position, direction, bp_id, message_id, message_type, status, reason)
+      SELECT before + n, '${direction}', partner, message_id, message_type, status, reason FROM moved, counter
     ), tallied AS (
       INSERT INTO tally (bp_id, direction, waiting, overdue, waiting_bytes)
       SELECT partner, '${direction}', sum(${gain(isUncollected)}), sum(${gain((status) => `${status} = 'OVERDUE'`)}),

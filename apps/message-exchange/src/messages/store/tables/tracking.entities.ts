@@ -11,6 +11,8 @@ export const CHANGE = {
   direction,
   bpId: text,
   messageId: uuid,
+  /** Only the change of a message whose id was forgotten before the column existed has none. */
+  messageType: optional(text),
   status,
   reason: optional(text),
 };

@@ -4,8 +4,8 @@ const FILTER_MIXES = ['tg', 'tp', 'tr', 'gp', 'gr', 'pr', 'tgp', 'tgr', 'tpr', '
 const ON_STATUS = ['search_by_status', 'search_by_partner', 'to_report', 'to_forget'];
 
 /** The previous release gives the same answers without these indexes, only later. */
-export class DropIndexesOnStatus1798675200002 implements MigrationInterface {
-  readonly name = 'DropIndexesOnStatus1798675200002';
+export class DropIndexesOnStatus1798934400000 implements MigrationInterface {
+  readonly name = 'DropIndexesOnStatus1798934400000';
   readonly transaction = false;
 
   async up(runner: QueryRunner): Promise<void> {
