@@ -53,6 +53,19 @@ groups:
         annotations:
           summary: '{{ $value }} {{ $labels.direction }} messages are overdue.'
           runbook: docs/runbook.md#exchangemessagesoverdue
+      - alert: ExchangeMessagesUnanswered
+        expr: max by (job, direction) (exchange_unanswered_messages) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value }} {{ $labels.direction }} messages were downloaded, and lack their receipt.'
+          runbook: docs/runbook.md#exchangemessagesunanswered
+      - alert: ExchangePayloadDamaged
+        expr: sum by (job, direction) (increase(exchange_damaged_payloads_total[1h])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The stored payload of an {{ $labels.direction }} message differs from its SHA-256.
+          runbook: docs/runbook.md#exchangepayloaddamaged
       - alert: ExchangeMessagesExpired
         expr: sum by (job, direction) (increase(exchange_status_changes_total{status="EXPIRED"}[1h])) > 0
         labels: { severity: critical }

@@ -1,5 +1,5 @@
 SELECT e.position AS "position", e.announced_at AS "announcedAt", e.event_id AS "eventId", e.bp_id AS "bpId", e.scan_status AS "scanStatus", m.message_id AS "messageId", m.message_type AS "messageType", m.content_type AS "contentType", m.partner_topic AS "partnerTopic", m.partner_external_reference AS "partnerExternalReference", m.size::float8 AS "size", encode(m.sha256, 'hex') AS "sha256", m.traceparent AS "traceparent", m.received_at AS "receivedAt"
-  FROM (SELECT * FROM feed_entry WHERE position > $2 AND bp_id = $3 AND ($4::text IS NULL OR message_type = $4)) e,
+  FROM (SELECT * FROM feed_entry WHERE position > $2 AND bp_id = $3 AND ($4::text[] IS NULL OR message_type = ANY ($4))) e,
     LATERAL (SELECT * FROM inbound_message WHERE message_id = e.message_id LIMIT 1) m
   WHERE (NOT swept AND (expires_at IS NULL OR expires_at > now() OR coalesce(feed_positions[1] > (
-  SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) ORDER BY e.position LIMIT $1
+  SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) AND NOT ($5 AND answered_at IS NOT NULL) ORDER BY e.position LIMIT $1

@@ -7,24 +7,24 @@ WITH locked AS (
      inbound_message m WHERE message_id = "messageId" AND scan_status IN ('SCAN_PENDING', 'SCAN_FAILED') AND NOT threat_found AND (NOT swept AND (expires_at IS NULL OR expires_at > now() OR coalesce(feed_positions[1] > (
   SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) ORDER BY m.bp_id, m.message_id FOR UPDATE OF m
     ), changed AS (
-      UPDATE inbound_message m SET scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = CASE WHEN verdict IN ('THREATS_FOUND', 'SCAN_FAILED') THEN CASE WHEN m.status IN ('WAITING', 'OVERDUE', 'DOWNLOADED', 'UNKNOWN') THEN 'BLOCKED' ELSE m.status END
+      UPDATE inbound_message m SET scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = CASE WHEN verdict IN ('THREATS_FOUND', 'SCAN_FAILED') THEN CASE WHEN m.status IN ('WAITING', 'OVERDUE', 'DOWNLOADED', 'UNANSWERED', 'UNKNOWN') THEN 'BLOCKED' ELSE m.status END
   ELSE CASE WHEN m.status IN ('BLOCKED') AND m.downloaded_at IS NOT NULL THEN 'DOWNLOADED'
 WHEN m.status IN ('BLOCKED') AND m.tracked THEN 'WAITING'
 WHEN m.status IN ('BLOCKED') THEN 'UNKNOWN' ELSE m.status END END,
      threat_found = verdict = 'THREATS_FOUND' OR (threat_found AND verdict <> 'NO_THREATS_FOUND'),
      threat = CASE WHEN verdict <> 'NO_THREATS_FOUND' THEN coalesce(found, threat) END,
-     expires_at = clock_timestamp() + $2::float8 * interval '1 millisecond',
+     expires_at = greatest(clock_timestamp() + (coalesce($2::jsonb -> 'types' ->> m.message_type, $2::jsonb ->> 'usual'))::float8 * interval '1 millisecond', kept_until),
      feed_positions = place || feed_positions FROM target WHERE m.bp_id = target.owner AND m.message_id = target.id
-      RETURNING m.message_id, m.status, m.reason, m.size, m.payload_key, was, m.bp_id AS partner
-        , m.feed_positions, m.message_type, m.scan_status
+      RETURNING m.message_id, m.message_type, m.status, m.reason, m.size, m.payload_key, was, m.bp_id AS partner
+        , m.feed_positions, m.scan_status
     ), moved AS (
       SELECT *, row_number() OVER () AS n FROM changed WHERE status <> was
     ), counter AS (
       UPDATE status_feed SET last_position = last_position + (SELECT count(*) FROM moved)
       WHERE id AND EXISTS (SELECT FROM moved) RETURNING last_position - (SELECT count(*) FROM moved) AS before
     ), listed AS (
-      INSERT INTO status_change (position, direction, bp_id, message_id, status, reason)
-      SELECT before + n, 'inbound', partner, message_id, status, reason FROM moved, counter
+      INSERT INTO status_change (position, direction, bp_id, message_id, message_type, status, reason)
+      SELECT before + n, 'inbound', partner, message_id, message_type, status, reason FROM moved, counter
     ), tallied AS (
       INSERT INTO tally (bp_id, direction, waiting, overdue, waiting_bytes)
       SELECT partner, 'inbound', sum(((status IN ('WAITING', 'OVERDUE'))::int - (was IN ('WAITING', 'OVERDUE'))::int)), sum(((status = 'OVERDUE')::int - (was = 'OVERDUE')::int)),

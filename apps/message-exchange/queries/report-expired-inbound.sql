@@ -4,16 +4,16 @@ WITH
     inbound_message m WHERE m.bp_id = holder AND m.message_id = listed AND (m.status IN ('WAITING', 'OVERDUE') AND m.swept) FOR UPDATE OF m SKIP LOCKED
     ), changed AS (
       UPDATE inbound_message m SET status = CASE WHEN m.status IN ('WAITING', 'OVERDUE') AND m.swept THEN 'EXPIRED' ELSE m.status END FROM target WHERE m.bp_id = target.owner AND m.message_id = target.id
-      RETURNING m.message_id, m.status, m.reason, m.size, m.payload_key, was, m.bp_id AS partner
-        , m.feed_positions, m.message_type, m.scan_status
+      RETURNING m.message_id, m.message_type, m.status, m.reason, m.size, m.payload_key, was, m.bp_id AS partner
+        , m.feed_positions, m.scan_status
     ), moved AS (
       SELECT *, row_number() OVER () AS n FROM changed WHERE status <> was
     ), counter AS (
       UPDATE status_feed SET last_position = last_position + (SELECT count(*) FROM moved)
       WHERE id AND EXISTS (SELECT FROM moved) RETURNING last_position - (SELECT count(*) FROM moved) AS before
     ), listed AS (
-      INSERT INTO status_change (position, direction, bp_id, message_id, status, reason)
-      SELECT before + n, 'inbound', partner, message_id, status, reason FROM moved, counter
+      INSERT INTO status_change (position, direction, bp_id, message_id, message_type, status, reason)
+      SELECT before + n, 'inbound', partner, message_id, message_type, status, reason FROM moved, counter
     ), tallied AS (
       INSERT INTO tally (bp_id, direction, waiting, overdue, waiting_bytes)
       SELECT partner, 'inbound', sum(((status IN ('WAITING', 'OVERDUE'))::int - (was IN ('WAITING', 'OVERDUE'))::int)), sum(((status = 'OVERDUE')::int - (was = 'OVERDUE')::int)),

@@ -16,6 +16,7 @@ export const EXCHANGE_PROBLEMS = {
   EVIDENCE_OFF: [404, 'This exchange has no key with which to sign evidence.'],
   PARTNER_NOT_FOUND: [404, 'No partner with this bpId is known.'],
   MESSAGE_NOT_FOUND: [404, 'There is no message with this messageId, or it has expired.'],
+  UPLOAD_NOT_FOUND: [404, 'The partner has no such upload, or it has expired or was replaced. Create it again.'],
   NO_NEXT_MESSAGE: [404, 'No message follows lastMessageId yet.'],
   UNKNOWN_CURSOR: [404, 'This mailbox has no message with the lastMessageId.'],
   MEDIA_TYPE_NOT_ACCEPTED: [406, 'Header content-type is not one of the accepted media types.'],
@@ -26,8 +27,11 @@ export const EXCHANGE_PROBLEMS = {
   ALREADY_DELIVERED: [409, 'A download of the message has begun, or it has a receipt.'],
   RECEIPT_CONFLICT: [409, 'The message already has a receipt with the other outcome.'],
   DIGEST_CONFLICT: [409, "The receipt's sha256 is not that of the payload."],
+  PAYLOAD_GONE: [409, 'The message has expired, or was withdrawn or erased.'],
+  OFFSET_CONFLICT: [409, 'Header upload-offset is not the offset of the upload. Ask for it with HEAD.'],
   SCANNING_OFF: [409, 'Scanning is off, and a message in which a threat was found is never released unscanned.'],
   LENGTH_REQUIRED: [411, 'Header content-length is required.'],
+  TUS_VERSION_UNSUPPORTED: [412, 'Header tus-resumable must be 1.0.0.'],
   RANGE_NOT_SATISFIABLE: [416, 'Header range is outside the payload.'],
   UNKNOWN_PARTNER: [422, 'The partner in header bp-id was never created or seen.'],
   TYPE_NOT_ALLOWED: [422, 'The partner may not upload messages of this type.'],
@@ -40,6 +44,7 @@ export const EXCHANGE_PROBLEMS = {
   STORAGE_FULL: [503, 'The payload store is full.'],
   // Never a 404: the message exists, and a client that stepped past it would lose it.
   PAYLOAD_MISSING: [503, "The message's payload is missing from the store, or incomplete."],
+  PAYLOAD_DAMAGED: [503, "The message's stored payload differs from its SHA-256."],
   UPLOAD_OVERTAKEN: [503, 'The upload was not stored in time. Send it again.'],
 } satisfies Catalogue;
 

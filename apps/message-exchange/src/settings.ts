@@ -74,11 +74,25 @@ const kafka = section({
 const names = (what: string): z.ZodType<string[]> =>
   z.array(text().trim().min(1, 'must not be empty')).min(1, `must name ${what}`);
 
+const hasNoTwins = (all: { name: string }[]): boolean => new Set(all.map(({ name }) => name)).size === all.length;
+
+const messageTypes = z
+  .array(
+    z.object({
+      name: text().trim(),
+      retention: duration().optional(),
+      overdueAfter: duration().optional(),
+      receiptRequired: flag().default(false),
+    }),
+  )
+  .refine(hasNoTwins, 'has two types of one name')
+  .default([]);
+
 const teams = z
   .array(
     z.object({ name: text().trim(), clients: names('a client'), messageTypes: names('a message type, or * for all') }),
   )
-  .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'has two teams of one name')
+  .refine(hasNoTwins, 'has two teams of one name')
   .default([]);
 
 /** A file with a P-256 key, of which `read` takes the private or the public part. */
@@ -123,6 +137,7 @@ const messageexchange = section({
   storage: section({ maxInlineBytes: integer(0, 1_048_576).default(65_536), s3: s3.optional() }),
   kafka,
   partners: section({ knownOnly: flag().default(false) }),
+  messageTypes,
   teams,
   evidence,
   malwarescan,

@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { createHash, generateKeyPairSync, randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { begin, LocalService, migratedDatabase, send, TestIssuer } from '@waypost/testing';
+import { begin, LocalService, migratedDatabase, scratchFolder, send, TestIssuer } from '@waypost/testing';
 
 export const V4 = '/api/partner/v4/messages';
 export const V3 = '/api/partner/v3/messages';
@@ -52,9 +52,11 @@ export async function refusal(settings, options = {}) {
 }
 
 /** Both sides of one partner's traffic. The last argument of each call overrides its headers, query or base path. */
-export function partnerOf(exchange, bpId = randomUUID()) {
+export function partnerOf(exchange, bpId = randomUUID(), applicationClaims = {}) {
   const partner = { authorization: gateway.bearer({ bproles: { [bpId]: [UPLOAD, POLL] } }), 'bp-id': asHeader(bpId) };
-  const application = { authorization: ownIssuer.bearer({ userroles: [PUBLISH, COLLECT, UPLOAD] }) };
+  const application = {
+    authorization: ownIssuer.bearer({ userroles: [PUBLISH, COLLECT, UPLOAD], ...applicationClaims }),
+  };
   const described = { 'message-type': 'order', 'content-type': XML };
   const target = (method, base, path, headers, given, query = {}) => [
     `${exchange.url}${given.base ?? base}${path}`,
@@ -63,7 +65,13 @@ export function partnerOf(exchange, bpId = randomUUID()) {
   const upload = (id, given) => target('PUT', V4, `/${id}`, { ...partner, ...described }, given);
   const download = (id, given) => target('GET', V4, `/${id}`, { ...partner, accept: '*/*' }, given);
   const publisher = { ...application, ...described, 'bp-id': partner['bp-id'] };
-  const operator = { authorization: ownIssuer.bearer({ sub: 'operator', userroles: [WATCH, OPERATE] }) };
+  const operator = {
+    authorization: ownIssuer.bearer({
+      sub: 'operator',
+      preferred_username: 'Support desk',
+      userroles: [WATCH, OPERATE],
+    }),
+  };
   const json = (body) => (typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
   /** A route below `/api/internal/v3`, as an operator. */
   const operate = (method, path, given = {}) =>
@@ -72,6 +80,10 @@ export function partnerOf(exchange, bpId = randomUUID()) {
   const status = (id, given) => operate('GET', `/outbound/${own}/${id}`, given);
   return {
     bpId,
+    application,
+    /** Any route below `/api/partner/v4`. */
+    ask: (method, path, given = {}) => send(...target(method, '/api/partner/v4', path, partner, given)),
+    beginAsking: (method, path, given = {}) => begin(...target(method, '/api/partner/v4', path, partner, given)),
     operate,
     status,
     statusOf: async (id) => (await status(id)).json.status,
@@ -117,3 +129,15 @@ export async function metric(exchange, name) {
   const line = (await send(`${exchange.url}/metrics`)).text.split('\n').find((text) => text.startsWith(`${name} `));
   return Number(line?.split(' ').at(-1));
 }
+
+export function keyFile(kind = 'ec', options = { namedCurve: 'P-256' }) {
+  const path = join(scratchFolder(), 'key.pem');
+  writeFileSync(path, generateKeyPairSync(kind, options).privateKey.export({ type: 'pkcs8', format: 'pem' }));
+  return path;
+}
+
+export const logLines = ({ program }) =>
+  program.output
+    .split('\n')
+    .filter((line) => line.endsWith('}'))
+    .map((line) => JSON.parse(line));

@@ -18,7 +18,18 @@ import {
   writeFiles,
 } from '@waypost/testing';
 import { decodeJwt, decodeProtectedHeader } from 'jose';
-import { COLLECT, idsIn, outcome, partnerOf, POLL, PUBLISH, startExchange, UPLOAD, WATCH } from './exchange.js';
+import {
+  COLLECT,
+  idsIn,
+  OPERATE,
+  outcome,
+  partnerOf,
+  POLL,
+  PUBLISH,
+  startExchange,
+  UPLOAD,
+  WATCH,
+} from './exchange.js';
 
 const REALMS = join(WORKSPACE, 'examples/keycloak');
 const [PARTNERS, INTERNAL] = ['waypost-partners', 'waypost-internal'];
@@ -76,6 +87,27 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
     return keycloak.bearer(realm, clientId, secret);
   }
 
+  /** Adds a person with a realm role, and gives the token of a sign-in by password. */
+  async function signedIn(username, roleName) {
+    const [clientId, password] = [randomUUID(), randomUUID()];
+    const { protocolMappers } = exampleClient(INTERNAL);
+    await create(`${INTERNAL}/clients`, {
+      clientId,
+      publicClient: true,
+      directAccessGrantsEnabled: true,
+      protocolMappers,
+    });
+    const profile = { username, firstName: 'A', lastName: 'Person', email: `${username}@example.org`, enabled: true };
+    const user = await create(`${INTERNAL}/users`, {
+      ...profile,
+      credentials: [{ type: 'password', value: password }],
+    });
+    const role = (await keycloak.admin('GET', `${INTERNAL}/roles`)).json.filter(({ name }) => name === roleName);
+    await keycloak.admin('POST', `${INTERNAL}/users/${user}/role-mappings/realm`, role);
+    const body = new URLSearchParams({ grant_type: 'password', client_id: clientId, username, password });
+    return `Bearer ${(await (await fetch(keycloak.tokenUrl(INTERNAL), { method: 'POST', body })).json()).access_token}`;
+  }
+
   test("a partner's client credentials give a token for its mailbox", async () => {
     const token = await partnerToken();
     expect(claimsOf(token).bproles).toEqual({ acme: [UPLOAD, POLL] });
@@ -117,6 +149,29 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
     await page.getByRole('button', { name: 'Sign out' }).click();
     await page.getByRole('button', { name: 'Sign in', exact: true }).waitFor();
     expect((await keycloak.admin('GET', `${user}/sessions`)).json).toEqual([]);
+  });
+
+  test("two teams keep apart by their client ids, and the audit list has the operator's name", async () => {
+    const mappers = exampleClient(INTERNAL).protocolMappers;
+    const [sales, tax] = [await applicationToken(), await newClient(INTERNAL, mappers, [COLLECT, PUBLISH])];
+    const teams = [
+      { name: 'sales', clients: ['application'], 'message-types': ['order'] },
+      { name: 'tax', clients: [claimsOf(tax).azp], 'message-types': ['vat'] },
+    ];
+    const [shared, id] = [partnerOf(await startExchange({ ...bothIssuers(), '.teams': teams }), 'acme'), randomUUID()];
+    await shared.upload(id, '<a/>', as(await partnerToken()));
+    const answers = [
+      await shared.collect(id, as(tax)),
+      await shared.publish(id, '<a/>', as(tax)),
+      await shared.collect(id, as(sales)),
+    ];
+    expect(answers.map(outcome)).toEqual(['404 MESSAGE_NOT_FOUND', '403 TYPE_NOT_GRANTED', '200']);
+
+    const operator = await signedIn('support', OPERATE);
+    await shared.operate('DELETE', `/inbound/${id}`, as(operator));
+    expect((await shared.operate('GET', '/audit', as(operator))).json.entries).toMatchObject([
+      { action: 'ERASED', subject: claimsOf(operator).sub, name: 'support' },
+    ]);
   });
 
   test('an application cannot use a realm role that it was not given', async () => {

@@ -28,6 +28,7 @@ test('a partner shows what waits for it, and when it last polled and uploaded', 
     lastPollAt: TIME,
     lastUploadAt: TIME,
     suspended: false,
+    closed: false,
   });
 });
 
@@ -63,7 +64,7 @@ test('the list is paged in the order of the ids', async () => {
   const first = await page('~');
   expect([first.partners.map(({ bpId }) => bpId), await page(first.next)]).toEqual([
     ['~a', '~b'],
-    { partners: [{ bpId: '~c', waiting: 0, overdue: 0, waitingBytes: 0, suspended: false }] },
+    { partners: [{ bpId: '~c', waiting: 0, overdue: 0, waitingBytes: 0, suspended: false, closed: false }] },
   ]);
 });
 
@@ -109,7 +110,14 @@ test('each change of a partner is audited once, newest first, and a field that i
   for (const body of [{ suspended: true }, { maxInboundBytes: null }]) await here.configure(body);
   const first = (await here.operate('GET', '/audit', { query: { size: 2 } })).json;
   const second = (await here.operate('GET', '/audit', { query: { size: 1, after: first.next } })).json;
-  const entry = (action, more) => ({ at: TIME, action, subject: 'operator', bpId: here.bpId, ...more });
+  const entry = (action, more) => ({
+    at: TIME,
+    action,
+    subject: 'operator',
+    name: 'Support desk',
+    bpId: here.bpId,
+    ...more,
+  });
   expect([...first.entries, ...second.entries]).toEqual([
     entry('QUOTA_SET'),
     entry('SUSPENDED'),
@@ -157,4 +165,47 @@ test('while writes hang, the uploads of a partner with a quota give up their tur
   await gate.end();
   expect(outcomes.filter((one) => one === '503 REPLICA_BUSY').length).toBeGreaterThanOrEqual(9);
   expect(outcomes.filter((one) => !one.startsWith('503'))).toEqual([]);
+});
+
+describe("a partner's details", () => {
+  test('are kept one by one, and null removes them', async () => {
+    const partner = partnerOf(one);
+    await partner.configure({ name: ' Müller AG ', contact: 'edi@example.org' });
+    const { name, contact } = (await partner.configure({ contact: null })).json;
+    expect([name, contact]).toEqual(['Müller AG', undefined]);
+  });
+
+  test('limit its uploads to its types, on both versions, and the refusal names them', async () => {
+    const partner = partnerOf(one);
+    await partner.configure({ messageTypes: ['order', 'vat'] });
+    const mistyped = { headers: { 'message-type': 'ordre' } };
+    const answers = [
+      await partner.upload(randomUUID(), '<a/>'),
+      await partner.upload(randomUUID(), '<a/>', mistyped),
+      await partner.upload(randomUUID(), '<a/>', { ...mistyped, base: '/api/partner/v3/messages' }),
+    ];
+    expect([answers.map(outcome), answers[1].json.detail]).toEqual([
+      ['201', '422 TYPE_NOT_ALLOWED', '422 TYPE_NOT_ALLOWED'],
+      expect.stringContaining('order, vat'),
+    ]);
+  });
+
+  test('close it, which refuses both sides and hides it from the list, until it is opened again', async () => {
+    const partner = partnerOf(one);
+    const state = async (closed) => {
+      await partner.configure({ closed });
+      const listed = async (query) =>
+        (await partner.operate('GET', '/partners', { query })).text.includes(partner.bpId);
+      return [
+        outcome(await partner.poll()),
+        outcome(await partner.publish(randomUUID(), 'a')),
+        await listed(),
+        await listed({ closed: 'true' }),
+      ];
+    };
+    expect([await state(true), await state(false)]).toEqual([
+      ['403 PARTNER_SUSPENDED', '422 PARTNER_CLOSED', false, true],
+      ['200', '201', true, true],
+    ]);
+  });
 });

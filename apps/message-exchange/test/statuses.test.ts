@@ -37,6 +37,7 @@ test('a status document has what is set, and nothing else', async () => {
   };
   const { partner, id } = await published('<a/>', { headers, query: { groupId: 'g' } });
   await partner.upload(id, '<a/>', { headers });
+  const events = [{ action: 'STORED', at: TIME, subject: 'test' }];
   const common = {
     messageId: id,
     bpId: partner.bpId,
@@ -54,8 +55,8 @@ test('a status document has what is set, and nothing else', async () => {
     (await partner.inboundStatus(id)).json,
     (await partner.sent(`/${id}`)).json,
   ]).toEqual([
-    { ...common, direction: 'outbound', topicName: 'news', groupId: 'g' },
-    { ...common, direction: 'inbound', scanStatus: 'NOT_SCANNED' },
+    { ...common, events, direction: 'outbound', topicName: 'news', groupId: 'g' },
+    { ...common, events, direction: 'inbound', scanStatus: 'NOT_SCANNED' },
     { ...common, direction: 'inbound' },
   ]);
 });
@@ -131,7 +132,14 @@ describe.each([
       outcomes.push(outcome(await partner[answer](id, receipt)));
     expect([outcomes, (await partner[get](id)).text]).toEqual([['204', '204', '409 RECEIPT_CONFLICT'], 'a']);
     expect((await read()).json).toMatchObject({ status: 'REJECTED', reason: NO.reason, answeredAt: TIME });
-    const common = { position: expect.any(String), direction, bpId: partner.bpId, messageId: id, at: TIME };
+    const common = {
+      position: expect.any(String),
+      direction,
+      bpId: partner.bpId,
+      messageId: id,
+      messageType: 'order',
+      at: TIME,
+    };
     expect((await partner.changes(direction)).json.changes).toEqual([
       { ...common, status: 'DOWNLOADED' },
       { ...common, status: 'REJECTED', reason: NO.reason },

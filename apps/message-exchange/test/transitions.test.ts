@@ -10,6 +10,7 @@ import { ExpiryRepository } from '../src/messages/store/retention/expiry.reposit
 import { InboundRepository } from '../src/messages/store/storing/inbound.repository.js';
 import { OutboundRepository } from '../src/messages/store/storing/outbound.repository.js';
 import { MESSAGE_ENTITIES } from '../src/messages/store/tables/message.entities.js';
+import { overdueAfterOf } from '../src/messages/store/tables/times-by-type.js';
 import { TRANSITIONS, UNCOLLECTED } from '../src/messages/transitions.js';
 import { MIGRATIONS } from '../src/migrations/index.js';
 import { LoosePayload } from '../src/payloads/loose-payload.entity.js';
@@ -23,12 +24,20 @@ const client = new pg.Client(datasource.url);
 await client.connect();
 atStop(() => Promise.all([database.onApplicationShutdown(), client.end()]));
 
-const settings = { datasource, messageexchange: { retention: 86_400_000, malwarescan: { enabled: false } } };
+const settings = {
+  datasource,
+  messageexchange: {
+    retention: 86_400_000,
+    overdueAfter: 0,
+    messageTypes: [{ name: 't', receiptRequired: true }],
+    malwarescan: { enabled: false },
+  },
+};
 const stores = {
   outbound: new OutboundRepository(settings, database),
   inbound: new InboundRepository(settings, database),
 };
-const [deliveries, removals] = [new DeliveryRepository(database), new RemovalRepository(database)];
+const [deliveries, removals] = [new DeliveryRepository(settings, database), new RemovalRepository(database)];
 const [scans, expiry] = [new ScanRepository(settings, database), new ExpiryRepository(database)];
 
 const one = async (text, ...values) => (await client.query(text, values)).rows[0];
@@ -70,13 +79,14 @@ const STEPS = {
   download: (direction, message) => deliveries.finishDownloads(direction, [message]),
   acknowledge: (direction, message) => deliveries.answer(direction, message, { outcome: 'ACKNOWLEDGED' }),
   reject: (direction, message) => deliveries.answer(direction, message, { outcome: 'REJECTED' }),
-  withdraw: (direction, message) => direction === 'outbound' && removals.withdraw(message, 'test'),
-  erase: (direction, message) => removals.erase(direction, message, 'test'),
+  withdraw: (direction, message) => direction === 'outbound' && removals.withdraw(message, { subject: 'test' }),
+  erase: (direction, message) => removals.erase(direction, message, { subject: 'test' }),
   block: async (direction, message) =>
     direction === 'inbound' && (await scans.markPending(message.messageId)) && verdict(message, 'THREATS_FOUND'),
   unblock: async (direction, message) =>
     direction === 'inbound' && (await scans.markPending(message.messageId)) && verdict(message, 'NO_THREATS_FOUND'),
-  'wait too long': (direction) => expiry.reportOverdue(direction, 0),
+  'wait too long': (direction) => expiry.reportOverdue(direction, overdueAfterOf(settings.messageexchange)),
+  'miss its receipt': (direction) => expiry.reportUnanswered(direction),
   'run out': (direction, { messageId }) =>
     one(`UPDATE ${direction}_message SET expires_at = least(expires_at, now()) WHERE message_id = $1`, messageId),
   sweep: (direction) => expiry.emptyExpired(direction),
@@ -124,6 +134,10 @@ test('whatever happens to a message, its status follows the table, and so do its
     },
   );
   const examples = [
+    ['outbound', true, ['start', 'download', 'miss its receipt', 'erase', 'miss its receipt']],
+    ['inbound', true, ['start', 'download', 'miss its receipt', 'reject']],
+    ['inbound', false, ['block', 'unblock']],
+    ['inbound', true, ['block', 'unblock']],
     ['inbound', true, ['start', 'download', 'block', 'unblock']],
     ['outbound', true, ['start', 'run out', 'sweep', 'expire', 'acknowledge']],
     ['outbound', true, ['start', 'run out', 'sweep', 'expire', 'reject']],

@@ -35,6 +35,7 @@ test('a withdrawn message is gone with its file, its id stays a cursor, and the 
         at: expect.any(String),
         action: 'WITHDRAWN',
         subject: 'operator',
+        name: 'Support desk',
         direction: 'outbound',
         bpId: here.bpId,
         messageId: second,

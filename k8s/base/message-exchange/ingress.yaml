@@ -6,6 +6,7 @@ metadata:
   annotations:
     # Just above 200 MB, so that the service, not the gateway, answers a body that is too large.
     nginx.ingress.kubernetes.io/proxy-body-size: 200m
+    # A gateway that buffers would drop the start of a broken upload, which a resumable one needs.
     nginx.ingress.kubernetes.io/proxy-request-buffering: 'off'
     nginx.ingress.kubernetes.io/proxy-buffering: 'off'
     # Longer than the longest waiting poll.

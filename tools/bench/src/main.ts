@@ -15,6 +15,7 @@ import { searchNeighbours } from './neighbours/search.js';
 import { rabbitmq } from './rabbitmq.js';
 import { changes, search } from './search.js';
 import { besideRelease, smallMessages } from './small-messages.js';
+import { lifeWithTeams, teamFeed } from './teams.js';
 import { searches } from './tracking.js';
 import { upgrade } from './upgrade.js';
 import { idle, waiting } from './waiting.js';
@@ -28,6 +29,8 @@ const wanted = (name: string): boolean => positionals.length === 0 || positional
 const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Promise<void>][] = [
   [['poll', 'mix', 'publish', 'upload', 'one-partner'], ['wrk'], () => smallMessages(plan, wanted)],
   [['life'], ['wrk'], life],
+  [['team-life'], ['wrk'], lifeWithTeams],
+  [['team-feed'], [], teamFeed],
   [['release'], ['wrk'], besideRelease],
   [['database-cost'], ['wrk'], databaseCost],
   [['transfers'], ['curl', 'nginx'], transfers],

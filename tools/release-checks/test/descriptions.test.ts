@@ -14,6 +14,7 @@ test.each([
   ['internal-v3', 'exchange'],
   ['partner-v4-tracking', 'exchange'],
   ['internal-v3-tracking', 'exchange'],
+  ['partner-v4-uploads', 'exchange'],
   ['partner', 'exchange'],
   ['contracts', 'contracts'],
   ['search-items', 'searchItems'],

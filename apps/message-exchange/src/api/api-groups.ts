@@ -1,8 +1,13 @@
 import type { ApiGroup } from '@waypost/openapi';
-import { InternalTrackingModule, InternalV3Module } from './internal/internal-v3.module.js';
-import { PartnerTrackingModule, PartnerV3Module, PartnerV4Module } from './partner/partner-api.modules.js';
 import type { Code } from '../problems.js';
 import type { Settings } from '../settings.js';
+import { InternalTrackingModule, InternalV3Module } from './internal/internal-v3.module.js';
+import {
+  PartnerTrackingModule,
+  PartnerUploadsModule,
+  PartnerV3Module,
+  PartnerV4Module,
+} from './partner/partner-api.modules.js';
 import { XML } from './transfer/media-types.js';
 import { withPayloadsOf } from './transfer/payload-descriptions.js';
 
@@ -59,6 +64,15 @@ export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
       ...shared,
       problems: [...shared.problems, 'PARTNER_SUSPENDED'],
       modules: [PartnerTrackingModule],
+    },
+    {
+      name: 'partner-v4-uploads',
+      title: 'Partner API: resumable uploads',
+      description: 'A business partner uploads a large message in pieces, with any client of the protocol tus 1.0.',
+      version: '4',
+      ...shared,
+      problems: [...shared.problems, 'PARTNER_SUSPENDED', 'TUS_VERSION_UNSUPPORTED'],
+      modules: [PartnerUploadsModule],
     },
     {
       name: 'internal-v3-tracking',

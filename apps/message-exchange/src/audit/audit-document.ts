@@ -12,5 +12,7 @@ export const auditEntry = z.object({
   messageId: z.guid().optional(),
   maxInboundBytes: z.int().optional().describe('The quota that was set. Without it, the quota was lifted.'),
   messageTypes: z.array(z.string()).optional().describe('The types that were allowed. Without it, all were.'),
+  until: z.iso.datetime().optional().describe('The expiry that an extension has set.'),
+  copyId: z.guid().optional().describe('The id under which the message was delivered again.'),
   restoredBy: z.string().optional().describe('The subject that put this entry back after a restore.'),
 });

@@ -25,6 +25,8 @@ export const AUDIT_ACTIONS = [
   'REOPENED',
   'TYPES_SET',
   'DESCRIBED',
+  'EXTENDED',
+  'REDELIVERED',
 ] as const;
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];
 const action: Column<AuditAction> = { type: 'text' };
@@ -40,6 +42,8 @@ const AUDIT_ENTRY = {
   messageId: optional(uuid),
   maxInboundBytes: optional(amount),
   messageTypes: optional(texts),
+  until: optional(time),
+  copyId: optional(uuid),
   /** The subject that has put the entry back after a restore. */
   restoredBy: optional(text),
   logged: flag,

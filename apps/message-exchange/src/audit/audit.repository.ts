@@ -61,6 +61,10 @@ export class AuditRepository {
     return this.exists({ action, bpId, messageId: messageId ?? IsNull(), at: then });
   }
 
+  hasCopy({ bpId, messageId }: Addressed, copyId: string): Promise<boolean> {
+    return this.exists({ bpId, messageId, copyId });
+  }
+
   /** Whether one of these actions was done to the partner after that time. */
   hasLater(bpId: string, actions: AuditAction[], at: Date): Promise<boolean> {
     return this.exists({ bpId, action: Any(actions), at: MoreThanOrEqual(nextMillisecond(at)) });

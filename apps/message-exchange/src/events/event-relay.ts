@@ -10,6 +10,7 @@ import type { Outbox } from '../messages/store/outboxes/outbox.js';
 import { ReceivedOutbox } from '../messages/store/outboxes/received.outbox.js';
 import { SentOutbox } from '../messages/store/outboxes/sent.outbox.js';
 import { StatusChangeOutbox } from '../messages/store/outboxes/status-change.outbox.js';
+import { retentionOf } from '../messages/store/tables/times-by-type.js';
 import type { Settings } from '../settings.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { AvroEvents } from './avro/avro-events.js';
@@ -50,7 +51,7 @@ export class EventRelay implements OnModuleInit, OnModuleDestroy {
   async onModuleInit(): Promise<void> {
     const { kafka, messageexchange } = this.settings;
     const topics = kafka.bootstrapServers.length > 0 ? messageexchange.kafka.topic : undefined;
-    const [{ database }, { retention }] = [this, messageexchange];
+    const [{ database }, retention] = [this, retentionOf(messageexchange)];
     await this.prepare(
       new ReceivedOutbox('received', database, retention),
       asJson(topics?.messageReceived, receivedEvent),

@@ -7,6 +7,7 @@ import { LookUpRepository } from '../messages/store/delivery/look-up.repository.
 import { FEED } from '../messages/store/listing/arrival.repository.js';
 import { FeedRepository, type FeedEntry, type FeedQuery } from '../messages/store/listing/feed.repository.js';
 import { InboundRepository } from '../messages/store/storing/inbound.repository.js';
+import type { Addressed } from '../messages/store/tables/directions.js';
 import type { InboundMessage, NewMessage } from '../messages/store/tables/message.entities.js';
 import { PartnerRules } from '../partners/partner-rules.js';
 import { Quotas } from '../partners/quotas.js';
@@ -34,29 +35,27 @@ export class InboundService {
   ) {}
 
   async upload(message: NewMessage, upload: Upload): Promise<void> {
-    const { bpId, messageId } = message;
+    const { bpId } = message;
     this.rules.refuseOtherType(message);
-    const findTaken = (): Promise<InboundMessage | undefined> =>
-      this.lookUps.findInbound(messageId, CallerKey.partner(bpId));
-    const checkQuota = (size: number): Promise<void> => this.quotas.check(bpId, size, () => findTaken().then(Boolean));
-    const hasQuota = this.rules.quotaOf(bpId) !== undefined;
-    if (hasQuota) await checkQuota(upload.declaredSize ?? 0);
+    if (this.hasQuota(bpId)) await this.checkQuota(message, upload.declaredSize ?? 0);
     const insert = (payload: Payload): Promise<boolean> => {
       // A long upload may have begun before the suspension.
       this.rules.refuseIfSuspended(bpId);
-      if (!hasQuota) return this.messages.insert(message, payload);
-      return this.quotas.inTurn(bpId, () =>
-        checkQuota(payload.size).then(() => this.messages.insert(message, payload)),
-      );
+      return this.withinQuota(message, payload.size, () => this.messages.insert(message, payload));
     };
-    await this.intake.accept(upload, {
-      direction: 'inbound',
-      bpId,
-      insert,
-      findTaken,
-      isOwn: (taken) => taken.bpId === bpId,
-    });
+    await this.intake.accept(upload, { direction: 'inbound', bpId, insert, ...this.idOf(message) });
     this.arrivals.announce(FEED);
+  }
+
+  /** Refuses what `upload` would refuse before the payload has come, and else runs `reserve`. */
+  async expect<Result>(
+    message: NewMessage,
+    declared: { size: number; sha256?: string },
+    reserve: () => Promise<Result>,
+  ): Promise<Result> {
+    this.rules.refuseOtherType(message);
+    await this.intake.refuseIfTaken(this.idOf(message), declared);
+    return this.withinQuota(message, declared.size, reserve);
   }
 
   async find(messageId: string, caller: Caller): Promise<InboundMessage> {
@@ -75,5 +74,28 @@ export class InboundService {
     return this.reader.read('feed', query.after, caller.key, wait, (after) =>
       this.feed.list({ ...query, types, after }),
     );
+  }
+
+  private idOf({ bpId, messageId }: Addressed): {
+    findTaken: () => Promise<InboundMessage | undefined>;
+    isOwn: (taken: InboundMessage) => boolean;
+  } {
+    return {
+      findTaken: () => this.lookUps.findInbound(messageId, CallerKey.partner(bpId)),
+      isOwn: (taken) => taken.bpId === bpId,
+    };
+  }
+
+  private hasQuota(bpId: string): boolean {
+    return this.rules.quotaOf(bpId) !== undefined;
+  }
+
+  private checkQuota(message: Addressed, size: number): Promise<void> {
+    return this.quotas.check(message, size, () => this.idOf(message).findTaken().then(Boolean));
+  }
+
+  private withinQuota<Result>(message: Addressed, size: number, store: () => Promise<Result>): Promise<Result> {
+    if (!this.hasQuota(message.bpId)) return store();
+    return this.quotas.inTurn(message.bpId, () => this.checkQuota(message, size).then(store));
   }
 }

@@ -10,6 +10,9 @@ import type { Settings } from '../settings.js';
 import { shareOf, shareOfApplication } from './memory-share.js';
 import type { StoredMessage } from './store/tables/message.entities.js';
 
+/** What reading a stored payload for another one holds: the store's two buffers, and copies of three chunks. */
+const READ_BYTES = 5 * 512 * 1024;
+
 /** A payload on its way in. */
 export interface Upload {
   chunks: AsyncGenerator<Buffer>;
@@ -17,6 +20,8 @@ export interface Upload {
   asksFirst: boolean;
   declaredSize?: number;
   sender: Caller;
+  /** Whether the chunks are read from the store, as those of a copy are. */
+  isStored?: boolean;
   /** Asked after the last chunk, since it may come in a trailer. */
   declaredSha256: () => string[];
 }
@@ -47,28 +52,50 @@ export class Intake {
 
   /** Resolves once the message is durable. For a repetition, it gives the message that was stored before. */
   accept<Taken extends StoredMessage>(upload: Upload, destination: Destination<Taken>): Promise<Taken | undefined> {
-    const { direction, bpId } = destination;
-    return this.limit.run(shareOf(bpId, direction === 'inbound' ? 'incoming' : 'outgoing'), async () => {
-      const taken = upload.asksFirst ? await destination.findTaken() : undefined;
-      if (taken) refuseConflict(taken, destination.isOwn(taken), { size: upload.declaredSize });
-      const share = this.shareFor(upload, destination);
-      const claim = await this.memory.claim(share, this.payloads.memoryToReceive(upload.declaredSize));
-      try {
+    return this.admit(
+      upload,
+      destination,
+      async (share) => {
         const payload = await this.payloads.receive(upload.chunks, share);
-        await this.checkDigest(payload, upload.declaredSha256());
-        return (await this.insert(payload, destination)) ? undefined : await this.settleTakenId(payload, destination);
+        await this.checkDigest(payload, upload);
+        return (await this.insert(payload, destination)) ? undefined : this.settleTakenId(payload, destination);
+      },
+      upload.asksFirst ? () => this.refuseIfTaken(destination, { size: upload.declaredSize }) : undefined,
+    );
+  }
+
+  /** Refuses a payload, before it has come, whose id belongs to another one. */
+  async refuseIfTaken<Taken extends StoredMessage>(
+    { findTaken, isOwn }: Pick<Destination<Taken>, 'findTaken' | 'isOwn'>,
+    declared: { size?: number; sha256?: string },
+  ): Promise<void> {
+    const taken = await findTaken();
+    if (taken) refuseConflict(taken, isOwn(taken), declared);
+  }
+
+  /** Runs `receive` within the partner's limit of uploads and the sender's share of the memory. */
+  admit<Result>(
+    upload: Pick<Upload, 'sender' | 'declaredSize' | 'isStored'>,
+    { direction, bpId }: Pick<Destination<unknown>, 'direction' | 'bpId'>,
+    receive: (share: CallerKey) => Promise<Result>,
+    checkFirst?: () => Promise<void>,
+  ): Promise<Result> {
+    const { sender, declaredSize, isStored } = upload;
+    const partner = shareOf(bpId, direction === 'inbound' ? 'incoming' : 'outgoing');
+    const share =
+      direction === 'inbound' ? partner : shareOfApplication(sender.key, !this.payloads.fitsInRow(declaredSize));
+    return this.limit.run(partner, async () => {
+      if (checkFirst) await checkFirst();
+      const claim = await this.memory.claim(
+        share,
+        this.payloads.memoryToReceive(declaredSize) + (isStored ? READ_BYTES : 0),
+      );
+      try {
+        return await receive(share);
       } finally {
         claim.release();
       }
     });
-  }
-
-  private shareFor(
-    { sender, declaredSize }: Upload,
-    { direction, bpId }: Pick<Destination<unknown>, 'direction' | 'bpId'>,
-  ): CallerKey {
-    if (direction === 'inbound') return shareOf(bpId, 'incoming');
-    return shareOfApplication(sender.key, !this.payloads.fitsInRow(declaredSize));
   }
 
   /** After an outage the commit may still have happened, so only a refusal discards the payload. */
@@ -81,10 +108,11 @@ export class Intake {
     }
   }
 
-  private async checkDigest({ sha256, key }: Payload, declared: string[]): Promise<void> {
-    if (declared.every((digest) => digest === sha256)) return;
+  private async checkDigest({ sha256, key }: Payload, { declaredSha256, isStored }: Upload): Promise<void> {
+    const header = isStored ? 'repr-digest' : 'content-digest';
+    if (declaredSha256().every((digest) => digest === sha256)) return;
     if (key) await this.payloads.discard(key);
-    throw problem('DIGEST_MISMATCH', 'The sha-256 in header content-digest is not that of the body.');
+    throw problem('DIGEST_MISMATCH', `The sha-256 in header ${header} is not that of the body.`);
   }
 
   private async settleTakenId<Taken extends StoredMessage>(

@@ -11,16 +11,18 @@ import { PollRepository } from './store/listing/poll.repository.js';
 import { PositionRepository } from './store/listing/position.repository.js';
 import { StatusChangeOutbox } from './store/outboxes/status-change.outbox.js';
 import { ExpiryRepository } from './store/retention/expiry.repository.js';
+import { ExtensionRepository } from './store/retention/extension.repository.js';
 import { StatusRepository } from './store/searching/status.repository.js';
 import { InboundRepository } from './store/storing/inbound.repository.js';
 import { OutboundRepository } from './store/storing/outbound.repository.js';
+import { UploadRepository } from './store/storing/upload.repository.js';
 import { PoolShares } from './store/tables/pool-shares.js';
 
 const providers = [
   ...[Intake, InboundRepository, OutboundRepository, PollRepository, FeedRepository],
   ...[ArrivalRepository, ScanRepository, ExpiryRepository],
   ...[StatusRepository, DeliveryRepository, RemovalRepository, StatusChangeOutbox],
-  ...[LookUpRepository, PositionRepository, PoolShares],
+  ...[LookUpRepository, ExtensionRepository, UploadRepository, PositionRepository, PoolShares],
 ];
 
 @Module({ imports: [PayloadsModule], providers, exports: [...providers, PayloadsModule] })

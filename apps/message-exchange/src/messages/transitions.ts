@@ -3,6 +3,7 @@ export const STATUSES = [
   'OVERDUE',
   'BLOCKED',
   'DOWNLOADED',
+  'UNANSWERED',
   'ACKNOWLEDGED',
   'REJECTED',
   'WITHDRAWN',
@@ -32,7 +33,16 @@ export interface Facts {
 }
 
 export type LifeEvent =
-  'download' | 'acknowledge' | 'reject' | 'withdraw' | 'erase' | 'block' | 'unblock' | 'wait too long' | 'expire';
+  | 'download'
+  | 'acknowledge'
+  | 'reject'
+  | 'withdraw'
+  | 'erase'
+  | 'block'
+  | 'unblock'
+  | 'wait too long'
+  | 'miss its receipt'
+  | 'expire';
 
 interface Transition {
   on: LifeEvent;
@@ -45,7 +55,7 @@ interface Transition {
 const receipt = (on: LifeEvent, to: Status): Transition[] => {
   const open = { deliverable: true, erased: false };
   return [
-    { on, from: ['DOWNLOADED', 'UNKNOWN'], when: open, to },
+    { on, from: ['DOWNLOADED', 'UNANSWERED', 'UNKNOWN'], when: open, to },
     { on, from: UNCOLLECTED, when: { ...open, available: true }, to },
     { on, from: [...UNCOLLECTED, 'EXPIRED'], when: { ...open, started: true }, to },
   ];
@@ -68,10 +78,13 @@ export const TRANSITIONS: Transition[] = [
   { on: 'withdraw', from: UNCOLLECTED, when: { started: false, available: true }, to: 'WITHDRAWN' },
   { on: 'erase', from: UNCOLLECTED, when: { started: false, available: true }, to: 'WITHDRAWN' },
   { on: 'erase', from: UNCOLLECTED, when: {}, to: 'EXPIRED' },
-  { on: 'block', from: [...UNCOLLECTED, 'DOWNLOADED', 'UNKNOWN'], when: {}, to: 'BLOCKED' },
+  // An erased message takes no receipt, so none is missed.
+  { on: 'erase', from: ['UNANSWERED'], when: {}, to: 'DOWNLOADED' },
+  { on: 'block', from: [...UNCOLLECTED, 'DOWNLOADED', 'UNANSWERED', 'UNKNOWN'], when: {}, to: 'BLOCKED' },
   { on: 'unblock', from: ['BLOCKED'], when: { downloaded: true }, to: 'DOWNLOADED' },
   { on: 'unblock', from: ['BLOCKED'], when: { tracked: true }, to: 'WAITING' },
   { on: 'unblock', from: ['BLOCKED'], when: {}, to: 'UNKNOWN' },
   { on: 'wait too long', from: ['WAITING'], when: { swept: false }, to: 'OVERDUE' },
+  { on: 'miss its receipt', from: ['DOWNLOADED'], when: { erased: false }, to: 'UNANSWERED' },
   { on: 'expire', from: UNCOLLECTED, when: { swept: true }, to: 'EXPIRED' },
 ];

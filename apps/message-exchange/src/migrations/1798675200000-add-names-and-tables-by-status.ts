@@ -32,12 +32,15 @@ const UNQUOTE = `
 function tableByStatus(direction: string, owner: string, ownerType: string, storedAt: string): string {
   const [messages, table] = [`${direction}_message`, `${direction}_status`];
   const ended = (row: string): string => `CASE WHEN ${row}.swept THEN ${row}.expires_at END`;
+  const due = (row: string): string =>
+    `CASE WHEN ${row}.status = 'DOWNLOADED' AND ${row}.erased_at IS NULL THEN ${row}.receipt_due_at END`;
   const entry = (row: string): string =>
-    `${row}.${storedAt}, ${ended(row)}, ${row}.message_id, ${row}.${owner}, ${row}.status, ${row}.message_type`;
+    `${row}.${storedAt}, ${ended(row)}, ${due(row)}, ${row}.message_id, ${row}.${owner}, ${row}.status, ${row}.message_type`;
   return `
     CREATE TABLE IF NOT EXISTS ${table} (
       stored_at timestamptz,
       ended_at timestamptz,
+      receipt_due_at timestamptz,
       message_id uuid,
       ${owner} ${ownerType},
       status text COLLATE "C",
@@ -62,10 +65,12 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
       RETURN NULL;
     END $$;
 
-    ALTER TABLE ${messages} ADD IF NOT EXISTS asked_bytes bigint, SET (fillfactor = 50);
+    ALTER TABLE ${messages} ADD IF NOT EXISTS asked_bytes bigint, ADD IF NOT EXISTS receipt_due_at timestamptz,
+      SET (fillfactor = 50);
     CREATE OR REPLACE TRIGGER list AFTER INSERT ON ${messages} REFERENCING NEW TABLE AS added
       EXECUTE FUNCTION list_${messages}s();
-    CREATE OR REPLACE TRIGGER relist AFTER UPDATE OF status, swept, expires_at, ${storedAt}, message_type ON ${messages} FOR EACH ROW
+    CREATE OR REPLACE TRIGGER relist AFTER UPDATE OF status, swept, expires_at, erased_at, receipt_due_at, ${storedAt}, message_type
+      ON ${messages} FOR EACH ROW
       WHEN ((${entry('OLD')}) IS DISTINCT FROM (${entry('NEW')})) EXECUTE FUNCTION relist_${messages}();
     CREATE OR REPLACE TRIGGER unlist AFTER DELETE ON ${messages} FOR EACH ROW
       WHEN (OLD.status <> 'FORGOTTEN') EXECUTE FUNCTION relist_${messages}();

@@ -35,7 +35,7 @@ export class FillTablesByStatus1798675200001 implements MigrationInterface {
       // Each batch starts with the last row of the one before, and the last batch has no other.
       const fill = `
         WITH batch AS (
-          SELECT ${storedAt}, CASE WHEN swept THEN expires_at END, message_id, ${owner}, status, message_type FROM ${messages}
+          SELECT ${storedAt}, CASE WHEN swept THEN expires_at END, NULL::timestamptz, message_id, ${owner}, status, message_type FROM ${messages}
           WHERE (${key.join()}) >= (${key.map((_, at) => `$${at + 1}`).join()}) ORDER BY ${key.join()} LIMIT ${BATCH}
         ), listed AS (
           INSERT INTO ${table} SELECT * FROM batch WHERE status <> 'FORGOTTEN' ON CONFLICT DO NOTHING
@@ -49,6 +49,7 @@ export class FillTablesByStatus1798675200001 implements MigrationInterface {
       const indexes = {
         by_partner: `(${owner}, status, stored_at, message_id)`,
         to_report: `(ended_at) WHERE ended_at IS NOT NULL AND status IN ('WAITING', 'OVERDUE')`,
+        to_answer: '(receipt_due_at) WHERE receipt_due_at IS NOT NULL',
         to_forget: '(ended_at) WHERE ended_at IS NOT NULL',
       };
       for (const [name, definition] of Object.entries(indexes))

@@ -8,6 +8,7 @@ import { IndexAvroEvents1798502400001 } from './1798502400001-index-avro-events.
 import { AddNamesAndTablesByStatus1798675200000 } from './1798675200000-add-names-and-tables-by-status.js';
 import { FillTablesByStatus1798675200001 } from './1798675200001-fill-tables-by-status.js';
 import { AddActorsAndPartnerDetails1798761600000 } from './1798761600000-add-actors-and-partner-details.js';
+import { AddCopiesAndResumableUploads1798848000000 } from './1798848000000-add-copies-and-resumable-uploads.js';
 import { DropIndexesOnStatus1798934400000 } from './1798934400000-drop-indexes-on-status.js';
 
 export const MIGRATIONS = [
@@ -21,5 +22,6 @@ export const MIGRATIONS = [
   AddNamesAndTablesByStatus1798675200000,
   FillTablesByStatus1798675200001,
   AddActorsAndPartnerDetails1798761600000,
+  AddCopiesAndResumableUploads1798848000000,
   DropIndexesOnStatus1798934400000,
 ];

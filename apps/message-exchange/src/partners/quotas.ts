@@ -1,6 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CallerKey, FairSlots } from '@waypost/concurrency';
 import { SETTINGS } from '@waypost/service';
+import { UploadRepository } from '../messages/store/storing/upload.repository.js';
+import type { Addressed } from '../messages/store/tables/directions.js';
 import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { PartnerRules } from './partner-rules.js';
@@ -15,19 +17,22 @@ export class Quotas {
     @Inject(SETTINGS) { datasource }: Settings,
     private readonly rules: PartnerRules,
     private readonly store: PartnerRepository,
+    private readonly uploads: UploadRepository,
   ) {
     this.turns = new FairSlots(Infinity, { each: 1, longestWaitMs: datasource.timeout });
   }
 
   /** `isRepetition` lets a message pass that is already stored, and so adds nothing. */
-  async check(bpId: string, size: number, isRepetition: () => Promise<boolean>): Promise<void> {
+  async check(message: Addressed, size: number, isRepetition: () => Promise<boolean>): Promise<void> {
+    const { bpId } = message;
     const quota = this.rules.quotaOf(bpId);
     if (quota === undefined) return;
-    const waiting = await this.store.waitingInboundBytes(bpId);
+    // In this order, an upload that finishes meanwhile is counted at least once.
+    const waiting = (await this.uploads.unfinishedBytes(message)) + (await this.store.waitingInboundBytes(bpId));
     if (waiting + size <= quota || (await isRepetition())) return;
     throw problem(
       'QUOTA_EXCEEDED',
-      `${waiting} bytes wait to be collected, and ${size} more would be over the quota of ${quota}.`,
+      `${waiting} bytes wait to be collected or are being uploaded, and ${size} more would be over the quota of ${quota}.`,
     );
   }
 

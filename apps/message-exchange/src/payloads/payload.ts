@@ -1,3 +1,5 @@
+import type { ByteRange } from './payload-store.js';
+
 /** A payload is either `bytes`, which live in the message's row, or a `key` into a store. */
 export interface Payload {
   size: number;
@@ -7,3 +9,5 @@ export interface Payload {
   /** `<store>:<name>`. */
   key: string | null;
 }
+
+export const wholeOf = ({ size }: Payload): ByteRange => ({ start: 0, end: size - 1 });

@@ -1,14 +1,17 @@
-import { createHash, hash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
-import { CallerKey, FairSlots, takeTurn } from '@waypost/concurrency';
+import { CallerKey, FairSlots } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
 import { log, SETTINGS } from '@waypost/service';
+import { problem } from '../problems.js';
 import type { Settings } from '../settings.js';
+import { prefixed, pulled } from './chunks.js';
 import { FileStore } from './file-store.js';
 import { LoosePayloadRepository } from './loose-payload.repository.js';
+import { PacedDigest } from './paced-digest.js';
 import { storeProblem, type ByteRange, type ChunkSink, type PayloadStore } from './payload-store.js';
-import type { Payload } from './payload.js';
+import { wholeOf, type Payload } from './payload.js';
 
 /** Added to the longest upload, for the sync and the commit that follow it. */
 const ORPHAN_MARGIN_MS = 3_600_000;
@@ -18,8 +21,6 @@ const REMOVALS_AT_ONCE = 4;
 const IN_TRANSIT_BYTES = 256 * 1024;
 /** A payload for a row is held in chunks, whole, and in its batch. */
 const INLINE_COPIES = 3;
-/** So much of a large payload is hashed in one turn of the event loop. */
-const STEP_BYTES = 256 * 1024;
 
 /** Keeps small payloads for the message's row, and streams the others to a fresh key in S3 or in files. */
 @Injectable()
@@ -68,29 +69,48 @@ export class PayloadsService implements OnModuleInit {
       head.push(next.value);
       size += next.value.length;
     }
-    return this.store(head, chunks, caller);
+    return { ...(await this.store(prefixed(head, chunks), caller)), bytes: null };
   }
 
-  private async store(head: Buffer[], rest: AsyncGenerator<Buffer>, caller: CallerKey): Promise<Payload> {
-    const digest = createHash('sha256');
-    let size = 0;
-    const measured = (chunk: Buffer): Buffer => {
-      digest.update(chunk);
-      size += chunk.length;
-      return chunk;
-    };
-    async function* whole(): AsyncGenerator<Buffer> {
-      yield* head.splice(0).map(measured);
-      for await (const chunk of rest) {
-        if ((size % STEP_BYTES) + chunk.length >= STEP_BYTES) await takeTurn(caller);
-        yield measured(chunk);
+  /** Streams to a fresh key, whatever the size. The sweep leaves the key alone for `keptMs` beyond the longest upload. */
+  async store(
+    chunks: AsyncIterable<Buffer>,
+    caller: CallerKey,
+    keptMs = 0,
+  ): Promise<{ size: number; sha256: string; key: string }> {
+    const digest = new PacedDigest(caller);
+    async function* measured(): AsyncGenerator<Buffer> {
+      for await (const chunk of chunks) {
+        await digest.add(chunk);
+        yield chunk;
       }
     }
-    const key = await this.write(whole());
-    return { size, sha256: digest.digest('hex'), bytes: null, key };
+    const key = await this.write(measured(), keptMs);
+    return { size: digest.size, sha256: digest.hex(), key };
   }
 
-  async read({ bytes, key }: Payload, range: ByteRange, sink: ChunkSink): Promise<void> {
+  /** A read of the whole payload is checked before its last chunk is given, and throws PAYLOAD_DAMAGED on a mismatch. */
+  read(payload: Payload, range: ByteRange, caller: CallerKey, sink: ChunkSink): Promise<void> {
+    if (range.start > 0 || range.end < payload.size - 1) return this.readUnchecked(payload, range, sink);
+    const digest = new PacedDigest(caller);
+    return this.readUnchecked(payload, range, async (chunk) => {
+      await digest.add(chunk);
+      const isLast = digest.size >= payload.size || payload.key === null;
+      if (isLast && digest.hex() !== payload.sha256) throw problem('PAYLOAD_DAMAGED');
+      await sink(chunk);
+    });
+  }
+
+  verify(payload: Payload, caller: CallerKey): Promise<void> {
+    return this.read(payload, wholeOf(payload), caller, () => Promise.resolve());
+  }
+
+  /** The whole payload, checked, for storing it again. */
+  chunksOf(payload: Payload, caller: CallerKey): AsyncGenerator<Buffer> {
+    return pulled((sink) => this.read(payload, wholeOf(payload), caller, sink));
+  }
+
+  private readUnchecked({ bytes, key }: Payload, range: ByteRange, sink: ChunkSink): Promise<void> {
     if (key === null) return sink(bytes?.subarray(range.start, range.end + 1) ?? Buffer.alloc(0));
     const { store, name } = this.locate(key);
     return store.read(name, range, sink);
@@ -116,10 +136,10 @@ export class PayloadsService implements OnModuleInit {
     return keys.length === SWEEP_BATCH;
   }
 
-  private async write(chunks: AsyncIterable<Buffer>): Promise<string> {
+  private async write(chunks: AsyncIterable<Buffer>, keptMs: number): Promise<string> {
     const key = `${this.newKind}:${randomUUID()}`;
     const { store, name } = this.locate(key);
-    await this.loose.add(key, this.settings.messageexchange.limits.maxUploadTime + ORPHAN_MARGIN_MS);
+    await this.loose.add(key, this.settings.messageexchange.limits.maxUploadTime + ORPHAN_MARGIN_MS + keptMs);
     try {
       await store.write(name, chunks);
       return key;

@@ -5,6 +5,7 @@ import type { AuditAction, NewAuditEntry } from '../audit/audit.entity.js';
 import { AuditRepository } from '../audit/audit.repository.js';
 import type { PartnerChange } from '../partners/partner.repository.js';
 import { PartnersService } from '../partners/partners.service.js';
+import { Extensions } from '../tracking/extensions.js';
 import { Removals } from '../tracking/removals.js';
 
 export const RESTORATION_OUTCOMES = ['APPLIED', 'NOTED', 'TOO_LATE'] as const;
@@ -26,12 +27,13 @@ export class Restoration {
     private readonly audit: AuditRepository,
     private readonly partners: PartnersService,
     private readonly removals: Removals,
+    private readonly extensions: Extensions,
   ) {}
 
   async restore(entry: LostEntry, operator: Caller): Promise<Outcome> {
     const outcome = await this.apply(entry, operator).catch((error: unknown) => {
       if (!(error instanceof Problem) || error.status >= 429) throw error;
-      // A message that is not there, or has expired, needs nothing more.
+      // A message that is not there, has expired or lasts longer anyway needs nothing more.
       return error.code === 'ALREADY_DELIVERED' ? 'TOO_LATE' : 'NOTED';
     });
     if (!(await this.audit.has(entry))) await this.audit.add({ ...entry, restoredBy: operator.subject });
@@ -39,13 +41,15 @@ export class Restoration {
   }
 
   private async apply(entry: LostEntry, operator: Caller): Promise<Outcome> {
-    const { action, at, bpId, direction, messageId } = entry;
+    const { action, at, bpId, direction, messageId, until } = entry;
     const rule = PARTNER_RULES.find(({ actions }) => actions.includes(action));
     if (rule && !(await this.audit.hasLater(bpId, rule.actions, at)))
       await this.partners.update(bpId, rule.changeOf(entry));
     else if (!direction || !messageId) return 'NOTED';
     else if (action === 'ERASED') await this.removals.erase({ direction, bpId, messageId }, operator, false);
     else if (action === 'WITHDRAWN') await this.removals.withdraw({ bpId, messageId }, operator, false);
+    else if (action === 'EXTENDED' && until)
+      await this.extensions.extend({ direction, bpId, messageId }, until, operator, false);
     else return 'NOTED';
     return 'APPLIED';
   }

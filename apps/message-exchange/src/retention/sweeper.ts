@@ -3,7 +3,9 @@ import { BackgroundLoops } from '@waypost/concurrency';
 import { DatabaseSession } from '@waypost/database';
 import { SETTINGS } from '@waypost/service';
 import { BATCH, ExpiryRepository } from '../messages/store/retention/expiry.repository.js';
+import { UploadRepository } from '../messages/store/storing/upload.repository.js';
 import { DIRECTIONS } from '../messages/store/tables/directions.js';
+import { overdueAfterOf } from '../messages/store/tables/times-by-type.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
 import { StatusChanges } from '../tracking/status-changes.js';
@@ -19,6 +21,7 @@ export class Sweeper {
     session: DatabaseSession,
     private readonly expiry: ExpiryRepository,
     private readonly changes: StatusChanges,
+    private readonly uploads: UploadRepository,
     payloads: PayloadsService,
     loops: BackgroundLoops,
   ) {
@@ -32,17 +35,25 @@ export class Sweeper {
 
   /** Tells whether more may be waiting. */
   private async sweepMessages(): Promise<boolean> {
-    const { overdueAfter, statusRetention, cursorRetention } = this.settings.messageexchange;
+    const { statusRetention, cursorRetention } = this.settings.messageexchange;
+    const overdueAfter = overdueAfterOf(this.settings.messageexchange);
     const counts = [await this.expiry.forgetChanges(statusRetention)];
     for (const direction of DIRECTIONS) {
       const overdue = await this.expiry.reportOverdue(direction, overdueAfter);
       this.changes.announce(direction, overdue);
+      const unanswered = await this.expiry.reportUnanswered(direction);
+      this.changes.announce(direction, unanswered);
       counts.push(await this.expiry.emptyExpired(direction));
       const expired = await this.expiry.reportExpired(direction);
       this.changes.announce(direction, expired);
-      counts.push(overdue.length, expired.length, await this.expiry.forgetStatuses(direction, statusRetention));
+      counts.push(
+        overdue.length,
+        unanswered.length,
+        expired.length,
+        await this.expiry.forgetStatuses(direction, statusRetention),
+      );
       counts.push(await this.expiry.forgetIds(direction, Math.max(cursorRetention, statusRetention)));
     }
-    return counts.includes(BATCH);
+    return (await this.uploads.removeExpired()) || counts.includes(BATCH);
   }
 }

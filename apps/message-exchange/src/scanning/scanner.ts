@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { BackgroundLoops } from '@waypost/concurrency';
+import { BackgroundLoops, CallerKey } from '@waypost/concurrency';
 import type { ScanStatus } from '@waypost/kafka';
 import { Problem } from '@waypost/problems';
 import { log, SETTINGS } from '@waypost/service';
@@ -8,6 +8,7 @@ import { reportBacklog } from '../backlog-metrics.js';
 import { ScanRepository, type ScanClaim } from '../messages/store/delivery/scan.repository.js';
 import { FEED } from '../messages/store/listing/arrival.repository.js';
 import type { ChunkSink } from '../payloads/payload-store.js';
+import { wholeOf } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
 import { StatusChanges } from '../tracking/status-changes.js';
@@ -119,7 +120,7 @@ export class Scanner {
     }, HEARTBEAT_MS);
     try {
       const read = (sink: ChunkSink): Promise<void> =>
-        this.payloads.read(claim, { start: 0, end: claim.size - 1 }, sink);
+        this.payloads.read(claim, wholeOf(claim), CallerKey.task('scan'), sink);
       const reply = await this.clamd.scan(read, giveUp.signal);
       const status = verdictOf(reply);
       if (!status) throw new Error(`clamd answered: ${reply}`);
@@ -137,5 +138,8 @@ export class Scanner {
 
 /** An outage of clamd, the store or the database does not count as one of a message's failed scans. */
 function isOutage(error: unknown): boolean {
-  return error instanceof ClamdUnreachable || (error instanceof Problem && error.code !== 'PAYLOAD_MISSING');
+  return (
+    error instanceof ClamdUnreachable ||
+    (error instanceof Problem && !['PAYLOAD_MISSING', 'PAYLOAD_DAMAGED'].includes(error.code))
+  );
 }

@@ -22,6 +22,7 @@ interface Summary extends Pick<Counted, 'counts'> {
   countedAt: Date;
   overdue: number;
   blocked: number;
+  unanswered: number;
   expired: { count: number; storedFrom: string };
   days: string[];
 }
@@ -55,9 +56,10 @@ export class DailyCounts {
     const storedFrom = dayOf(Math.max(start - this.settings.messageexchange.retention, 0));
     const count = (await since('outbound', 'EXPIRED', storedFrom)) + (await since('inbound', 'EXPIRED', storedFrom));
     const blocked = await since('inbound', 'BLOCKED', 0);
+    const unanswered = (await since('outbound', 'UNANSWERED', 0)) + (await since('inbound', 'UNANSWERED', 0));
     const countedAt = new Date(Math.min(...all.map(({ at }) => at.getTime())));
     const counts = all.flatMap((counted) => counted.counts);
-    return { countedAt, overdue, blocked, expired: { count, storedFrom }, days, counts };
+    return { countedAt, overdue, blocked, unanswered, expired: { count, storedFrom }, days, counts };
   }
 
   private async count(direction: Direction, day: string): Promise<Counted> {

@@ -5,6 +5,7 @@ import { orNothing } from '@waypost/service';
 import { Counter, Gauge } from 'prom-client';
 import { CHANGES } from '../messages/store/listing/arrival.repository.js';
 import { StatusChangeOutbox, type ChangeQuery } from '../messages/store/outboxes/status-change.outbox.js';
+import { StatusRepository } from '../messages/store/searching/status.repository.js';
 import { DIRECTIONS, type Direction } from '../messages/store/tables/directions.js';
 import type { Moved } from '../messages/store/tables/status-transition.js';
 import type { StatusChange } from '../messages/store/tables/tracking.entities.js';
@@ -22,6 +23,18 @@ const changes = new Counter({
 // A series that first appears at 1 shows no increase, and so would raise no alert.
 for (const direction of DIRECTIONS) for (const status of STATUSES) changes.inc({ direction, status }, 0);
 
+function reportCount(name: string, help: string, count: (direction: Direction) => Promise<number>): void {
+  new Gauge({
+    name,
+    help,
+    labelNames: ['direction'],
+    async collect() {
+      const counts = await Promise.all(DIRECTIONS.map((direction) => orNothing(count(direction))));
+      DIRECTIONS.forEach((direction, index) => this.set({ direction }, counts[index] ?? NaN));
+    },
+  });
+}
+
 @Injectable()
 export class StatusChanges {
   constructor(
@@ -30,16 +43,14 @@ export class StatusChanges {
     private readonly arrivals: ArrivalNotifier,
     private readonly teams: Teams,
     partners: PartnerRepository,
+    statuses: StatusRepository,
   ) {
-    new Gauge({
-      name: 'exchange_overdue_messages',
-      help: 'Messages that are overdue now.',
-      labelNames: ['direction'],
-      async collect() {
-        const counts = await Promise.all(DIRECTIONS.map((direction) => orNothing(partners.countOverdue(direction))));
-        DIRECTIONS.forEach((direction, index) => this.set({ direction }, counts[index] ?? NaN));
-      },
-    });
+    reportCount('exchange_overdue_messages', 'Messages that are overdue now.', (direction) =>
+      partners.countOverdue(direction),
+    );
+    reportCount('exchange_unanswered_messages', 'Messages that lack a required receipt now.', (direction) =>
+      statuses.countSince(direction, 'UNANSWERED', new Date(0)),
+    );
   }
 
   /** Counts changes that have been committed, and wakes those who wait for them. */

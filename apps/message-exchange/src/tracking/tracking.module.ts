@@ -5,15 +5,28 @@ import { PartnersModule } from '../partners/partners.module.js';
 import { TeamsModule } from '../teams/teams.module.js';
 import { WaitingModule } from '../waiting/waiting.module.js';
 import { DailyCounts } from './daily-counts.js';
+import { DamageCheck } from './damage-check.js';
 import { Deliveries } from './deliveries.js';
+import { Extensions } from './extensions.js';
 import { Removals } from './removals.js';
 import { RunningDownloads } from './running-downloads.js';
 import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
+const providers = [
+  DailyCounts,
+  DamageCheck,
+  Deliveries,
+  Extensions,
+  Removals,
+  RunningDownloads,
+  StatusChanges,
+  Statuses,
+];
+
 @Module({
   imports: [MessagesModule, WaitingModule, PartnersModule, TeamsModule, AuditModule],
-  providers: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
-  exports: [DailyCounts, Deliveries, RunningDownloads, Removals, StatusChanges, Statuses],
+  providers,
+  exports: providers,
 })
 export class TrackingModule {}

@@ -13,6 +13,7 @@ const dailyCounts = z.object({
   countedAt: moment.describe("The oldest count's time. Those of a busy day may be a minute old."),
   overdue: z.int().describe('All overdue messages, also from earlier days.'),
   blocked: z.int().describe('All blocked uploads, also from earlier days.'),
+  unanswered: z.int().describe('All messages that lack a required receipt, also from earlier days.'),
   expired: z
     .object({ count: z.int(), storedFrom: z.iso.date() })
     .describe(

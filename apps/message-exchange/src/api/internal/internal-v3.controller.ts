@@ -50,7 +50,7 @@ export class InternalV3Controller {
   @ApiJson(200, 'The announcements after the cursor, oldest first.', z.object({ messages: z.array(feedEntry) }))
   @ApiProblems('UNKNOWN_POSITION', 'TOO_MANY_WAITING_POLLS')
   async feed(@Input(internal.feed) input: InternalInput<'feed'>, @Res() response: ServerResponse): Promise<void> {
-    const { after, size, bpId, messageType, prefer } = input;
+    const { after, size, bpId, messageType, unanswered, prefer } = input;
     const caller = callerOf(response.req);
     const wait = this.polls.wait(prefer, caller.key, response);
     await this.pages.feed(response, {
@@ -58,7 +58,7 @@ export class InternalV3Controller {
       size,
       after,
       list: (piece, isFirst) =>
-        this.inbound.readFeed({ ...piece, bpId, messageType }, caller, isFirst ? wait : undefined),
+        this.inbound.readFeed({ ...piece, bpId, messageType, unanswered }, caller, isFirst ? wait : undefined),
       cursorOf: ({ position }) => position,
       show: (entry): z.input<typeof feedEntry> => ({ ...receivedEvent(entry).data, position: entry.position }),
     });

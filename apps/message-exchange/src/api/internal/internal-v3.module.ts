@@ -5,6 +5,7 @@ import { AuditController } from './audit.controller.js';
 import { DailyCountsController } from './daily-counts.controller.js';
 import { EvidenceController } from './evidence.controller.js';
 import { InternalV3Controller } from './internal-v3.controller.js';
+import { KeepingController } from './keeping.controller.js';
 import { PartnersController } from './partners.controller.js';
 import { TrackingController } from './tracking.controller.js';
 
@@ -16,6 +17,13 @@ export class InternalV3Module {}
 
 @Module({
   imports: [ApiModule],
-  controllers: [TrackingController, EvidenceController, PartnersController, AuditController, DailyCountsController],
+  controllers: [
+    TrackingController,
+    KeepingController,
+    EvidenceController,
+    PartnersController,
+    AuditController,
+    DailyCountsController,
+  ],
 })
 export class InternalTrackingModule {}

@@ -26,6 +26,7 @@ export const internal = {
       after: fields.feedCursor.describe('The cursor: the `position` of the last entry that was dealt with.'),
       bpId: z.string().optional().describe('Only messages from this partner.'),
       messageType: z.string().optional().describe('Only messages of this type.'),
+      ...fields.unansweredParameter,
       ...fields.sizeParameter,
     },
     headers: fields.preferHeader,

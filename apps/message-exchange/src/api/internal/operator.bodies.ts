@@ -25,10 +25,16 @@ export const partnerBody = strictBody({
   maxInboundBytes: quota.nullish().describe('The quota of uploaded bytes that wait. Null lifts it.'),
 });
 
-export const pointInTime = z.iso
+const pointInTime = z.iso
   .datetime({ offset: true, error: 'must be a time with seconds and a zone, such as 2027-01-31T08:00:00Z' })
   .refine((text) => !text.startsWith('0'), 'must be after the year 999')
   .transform((text) => new Date(text));
+
+export const extension = strictBody({
+  until: pointInTime.describe('When the message is to expire. It must be later than now.'),
+});
+
+export const redelivery = strictBody({ messageId: messageId.describe('A new UUID, for the copy.') });
 
 /** An entry as the audit list or the log has shown it. */
 export const lostEntry = strictBody({
@@ -44,5 +50,7 @@ export const lostEntry = strictBody({
   messageId: messageId.optional(),
   maxInboundBytes: quota.optional(),
   messageTypes: types.optional(),
+  until: pointInTime.optional(),
+  copyId: messageId.optional(),
   restoredBy: z.string('must be a string').optional(),
 });

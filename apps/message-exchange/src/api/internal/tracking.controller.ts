@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { applyDecorators, Controller, Delete, Get, Header, HttpCode, Post, Put, Req, Res } from '@nestjs/common';
+import { applyDecorators, Controller, Delete, Get, HttpCode, Post, Put, Req, Res } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole, requireUserRole } from '@waypost/auth';
 import { documentOf, Input } from '@waypost/http';
@@ -7,7 +7,6 @@ import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
 import type { Direction, MessageKey } from '../../messages/store/tables/directions.js';
-import type { Code } from '../../problems.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Removals } from '../../tracking/removals.js';
 import { StatusChanges } from '../../tracking/status-changes.js';
@@ -19,6 +18,7 @@ import { Documents } from '../tracking/documents.js';
 import { ApiReceipt, receipt } from '../tracking/receipts.js';
 import { internalStatus, moment, statusOf } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
+import { GivesStatus } from './gives-status.js';
 import { logPartner } from './log-partner.js';
 import { STATUS_READERS, tracking, type TrackingInput } from './tracking.requests.js';
 
@@ -29,14 +29,6 @@ const change = z.object({
   at: moment,
   reason: z.string().optional(),
 });
-
-const GivesStatus = (summary: string, ...codes: Code[]): MethodDecorator =>
-  applyDecorators(
-    Header('content-type', 'application/json'),
-    ApiOperation({ summary }),
-    ApiJson(200, 'Its status.', internalStatus),
-    ApiProblems('MESSAGE_NOT_FOUND', ...codes),
-  );
 
 const GivesStatuses = (summary: string): MethodDecorator =>
   applyDecorators(

@@ -1,5 +1,7 @@
 import { Module, type MiddlewareConsumer, type NestModule } from '@nestjs/common';
 import type { RequestHandler } from 'express';
+import { MessagesModule } from '../../messages/messages.module.js';
+import { ResumableUploads } from '../../resumable/resumable-uploads.js';
 import { ApiModule } from '../api.module.js';
 import { MessageLists } from './message-lists.js';
 import { PartnerEvidenceController } from './partner-evidence.controller.js';
@@ -7,6 +9,7 @@ import { PartnerMailbox } from './partner-mailbox.js';
 import { PartnerTrackingController } from './partner-tracking.controller.js';
 import { PartnerV3Controller } from './partner-v3.controller.js';
 import { PartnerV4Controller } from './partner-v4.controller.js';
+import { ResumableController, speakTus } from './resumable.controller.js';
 
 @Module({
   imports: [ApiModule],
@@ -27,5 +30,12 @@ export class PartnerV3Module implements NestModule {
       next();
     };
     consumer.apply(markDeprecated).forRoutes('api/partner/v3/messages');
+  }
+}
+
+@Module({ imports: [ApiModule, MessagesModule], controllers: [ResumableController], providers: [ResumableUploads] })
+export class PartnerUploadsModule implements NestModule {
+  configure(consumer: MiddlewareConsumer): void {
+    consumer.apply(speakTus).forRoutes('api/partner/v4/uploads');
   }
 }

@@ -19,8 +19,18 @@ export class PartnerMailbox {
 
   async sendList(input: PartnerInput<'poll'>, response: ServerResponse, format: ListFormat): Promise<void> {
     const { 'bp-id': bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference } = input;
-    const [size, { details }] = [this.polls.size(input.size), input];
-    const poll = { bpId, lastMessageId, topicName, groupId, partnerTopic, partnerExternalReference, size, details };
+    const [size, { details, unanswered }] = [this.polls.size(input.size), input];
+    const poll = {
+      bpId,
+      lastMessageId,
+      topicName,
+      groupId,
+      partnerTopic,
+      partnerExternalReference,
+      size,
+      details,
+      unanswered,
+    };
     await this.lists.send(await this.outbound.poll(poll, this.waitOf(input, response)), bpId, response, format);
   }
 

@@ -21,7 +21,10 @@ export const v4 = {
     path: fields.messagePath,
     headers: { ...fields.uploadHeaders, ...fields.referenceHeader },
   }),
-  poll: new RequestShape({ query: { ...pollQuery, ...referenceFilter, details }, headers: pollHeaders }),
+  poll: new RequestShape({
+    query: { ...pollQuery, ...referenceFilter, details, ...fields.unansweredParameter },
+    headers: pollHeaders,
+  }),
   download: new RequestShape({
     path: fields.messagePath,
     headers: { ...fields.bpIdHeader, ...fields.downloadHeaders },

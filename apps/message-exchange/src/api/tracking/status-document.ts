@@ -25,6 +25,7 @@ export const partnerStatus = z.object({
   reason: z.string().optional().describe("The receipt's."),
   digestConfirmed: z.boolean().optional().describe("True if the receipt had the payload's SHA-256."),
   erasedAt: moment.optional(),
+  copyOf: z.guid().optional().describe('The message that this one delivers again.'),
   topicName: z.string().optional(),
   groupId: z.string().optional(),
   partnerTopic: z.string().optional(),

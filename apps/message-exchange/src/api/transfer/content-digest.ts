@@ -1,13 +1,9 @@
-import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { parseDictionary, type Dictionary } from 'structured-headers';
 import { z } from 'zod';
-import { problem } from '../../problems.js';
+import type { Digests } from '../../messages/sha512-check.js';
 
 const DIGEST_BYTES = { 'sha-256': 32, 'sha-512': 64 };
-
-/** In hexadecimal. */
-export type Digests = Partial<Record<keyof typeof DIGEST_BYTES, string>>;
 
 /** RFC 9530. Other algorithms are passed over, as it allows. */
 export const contentDigest = z.string().transform((header, context): Digests => {
@@ -39,23 +35,4 @@ export function declaredDigests(request: IncomingMessage, header: Digests | unde
   // A malformed trailer becomes an empty digest, so that the upload fails as a mismatch.
   if (trailer) return [header ?? {}, contentDigest.safeParse(trailer).data ?? { 'sha-256': '' }];
   return (header?.['sha-256'] ?? header?.['sha-512']) ? [header] : [];
-}
-
-/**
- * Passes the body on, and then checks its SHA-512 and that an announced digest has come. SHA-256 needs no such pass,
- * since every payload is hashed with it anyway.
- */
-export async function* checkedDigests(
-  chunks: AsyncIterable<Buffer>,
-  declared: () => Digests[],
-): AsyncGenerator<Buffer> {
-  const hash = createHash('sha512');
-  for await (const chunk of chunks) {
-    hash.update(chunk);
-    yield chunk;
-  }
-  const [digests, actual] = [declared(), hash.digest('hex')];
-  if (digests.length === 0) throw problem('DIGEST_MISSING');
-  if (digests.some((digest) => (digest['sha-512'] ?? actual) !== actual))
-    throw problem('DIGEST_MISMATCH', 'The sha-512 in header content-digest is not that of the body.');
 }

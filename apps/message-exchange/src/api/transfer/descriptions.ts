@@ -49,6 +49,13 @@ export function ApiDownload(codes: Code[], ownHeaders: string[] = []): MethodDec
     ApiResponse({ status: 200, description: 'The payload, as it was sent.', headers }),
     ApiResponse({ status: 206, description: 'The range that was asked for.', headers }),
     ApiResponse({ status: 304, description: 'The payload has the `ETag` in `if-none-match`.' }),
-    ApiProblems(...codes, 'NOT_ACCEPTABLE', 'RANGE_NOT_SATISFIABLE', 'STORAGE_UNAVAILABLE', 'PAYLOAD_MISSING'),
+    ApiProblems(
+      ...codes,
+      'NOT_ACCEPTABLE',
+      'RANGE_NOT_SATISFIABLE',
+      'STORAGE_UNAVAILABLE',
+      'PAYLOAD_MISSING',
+      'PAYLOAD_DAMAGED',
+    ),
   );
 }

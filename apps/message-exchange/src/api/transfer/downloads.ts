@@ -9,11 +9,14 @@ import type { Response } from 'express';
 import parseRange from 'range-parser';
 import { bareMediaType } from '../../messages/media-type.js';
 import { shareOf, shareOfApplication } from '../../messages/memory-share.js';
+import type { Direction } from '../../messages/store/tables/directions.js';
 import type { StoredMessage } from '../../messages/store/tables/message.entities.js';
 import type { ByteRange } from '../../payloads/payload-store.js';
+import { wholeOf } from '../../payloads/payload.js';
 import { PayloadsService } from '../../payloads/payloads.service.js';
 import { problem, tooMany } from '../../problems.js';
 import type { Settings } from '../../settings.js';
+import { DamageCheck } from '../../tracking/damage-check.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { RunningDownloads } from '../../tracking/running-downloads.js';
 import { dispositionOf } from './file-names.js';
@@ -55,6 +58,7 @@ export class Downloads {
     private readonly payloads: PayloadsService,
     private readonly deliveries: Deliveries,
     private readonly running: RunningDownloads,
+    private readonly damage: DamageCheck,
     private readonly memory: MemoryBudget,
   ) {
     const { maxDownloadsPerPartner } = settings.messageexchange.limits;
@@ -76,7 +80,7 @@ export class Downloads {
     }
 
     const part = (input['if-range'] ?? etag) === etag ? rangeOf(input.range, message.size) : undefined;
-    const range = part ?? { start: 0, end: message.size - 1 };
+    const range = part ?? wholeOf(message);
     const writeHead = (): void => {
       response.writeHead(part ? 206 : 200, {
         ...own,
@@ -102,31 +106,21 @@ export class Downloads {
     await (bpId !== undefined && message.key !== null ? this.limit.run(CallerKey.partner(bpId), stream) : stream());
   }
 
-  /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
-  private async stream({ message, bpId, range, mayComplete, writeHead }: Download, response: Response): Promise<void> {
+  private async stream(download: Download, response: Response): Promise<void> {
+    const { message, bpId } = download;
     const direction = bpId === undefined ? 'inbound' : 'outbound';
     const share =
       bpId === undefined
         ? shareOfApplication(callerOf(response.req).key, message.key !== null)
         : shareOf(bpId, 'outgoing');
-    let unsent = range.end + 1 - range.start;
+    // A reset also drops what the operating system has not sent yet.
+    const breakOff = (): unknown => response.req.socket.resetAndDestroy();
     let claim: Claim | undefined;
     try {
       claim = await this.memory.claim(share, this.payloads.memoryToRead(message));
-      const completes = (await this.deliveries.startDownload(direction, message, range)) && mayComplete;
-      response.locals.messageId = message.messageId;
-      // A reset also drops what the operating system has not sent yet.
-      const breakOff = (): unknown => response.req.socket.resetAndDestroy();
-      await this.running.during(direction, { message, breakOff }, () =>
-        streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
-          this.payloads.read(message, range, async (chunk) => {
-            if (!response.headersSent) writeHead();
-            await write(chunk);
-            if ((unsent -= chunk.length) > 0) return;
-            if (completes) this.deliveries.finishDownload(direction, message, callerOf(response.req));
-            // A client that has all may hang up before the store is closed, and would count as having left early.
-            response.end();
-          }),
+      await this.damage.guard(direction, message, share, () =>
+        this.running.during(direction, { message, breakOff }, () =>
+          this.transfer(direction, download, share, response),
         ),
       );
     } catch (error) {
@@ -136,6 +130,32 @@ export class Downloads {
     } finally {
       claim?.release();
     }
+  }
+
+  /** The head waits for the first chunk, so that a store that is down can still be answered with 503. */
+  private async transfer(
+    direction: Direction,
+    download: Download,
+    share: CallerKey,
+    response: Response,
+  ): Promise<void> {
+    const { message, range, mayComplete, writeHead } = download;
+    const completes = (await this.deliveries.startDownload(direction, message, range)) && mayComplete;
+    let unsent = range.end + 1 - range.start;
+    response.locals.messageId = message.messageId;
+    await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
+      this.payloads.read(message, range, share, async (chunk) => {
+        const isLast = (unsent -= chunk.length) <= 0;
+        // A resumed download has not passed the first bytes, so they are read once more before it counts as whole.
+        if (isLast && completes && range.start > 0) await this.payloads.verify(message, share);
+        if (!response.headersSent) writeHead();
+        await write(chunk);
+        if (!isLast) return;
+        if (completes) this.deliveries.finishDownload(direction, message, callerOf(response.req));
+        // A client that has all may hang up before the store is closed, and would count as having left early.
+        response.end();
+      }),
+    );
   }
 }
 

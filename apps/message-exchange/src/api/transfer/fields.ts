@@ -77,3 +77,5 @@ export const feedCursor = z
   .optional();
 
 export const yesOrNo = z.stringbool({ error: 'must be true or false' }).optional();
+
+export const unansweredParameter = { unanswered: yesOrNo.describe('Leaves out the messages that have a receipt.') };

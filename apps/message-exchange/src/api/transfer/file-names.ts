@@ -16,6 +16,10 @@ export function fileNameOf({ headers }: IncomingMessage): string | undefined {
   const header = headers['content-disposition'];
   if (header === undefined) return undefined;
   const { filename = '' } = parse(headerValueText(header)).parameters;
+  return storableName(filename);
+}
+
+export function storableName(filename: string): string | undefined {
   const name = posix.basename(filename.replaceAll('\\', '/')).replace(UNPRINTABLE, '_');
   return /^[.\s]*$/.test(name) ? undefined : shortened(name);
 }

@@ -5,19 +5,25 @@ import { invalidRequest } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
 import type { Request } from 'express';
 import type { Upload } from '../../messages/intake.js';
-import type { Settings } from '../../settings.js';
-import { announcesDigest, checkedDigests, declaredDigests, type Digests } from './content-digest.js';
+import { checkedDigests, type Digests } from '../../messages/sha512-check.js';
 import { problem } from '../../problems.js';
+import type { Settings } from '../../settings.js';
+import { announcesDigest, declaredDigests } from './content-digest.js';
 
 /** Turns the body of a PUT into an upload, refusing all that can be refused before the body is read. */
 @Injectable()
 export class Uploads {
   private readonly limits: BodyLimits;
   readonly mediaTypes: string[];
+  readonly maxBytes: number;
 
   constructor(@Inject(SETTINGS) { limits, messageexchange }: Settings) {
-    const maxBytes = messageexchange.api.maxRequestBodySizeInBytes;
-    this.limits = { maxBytes, idleMs: limits.bodyIdleTimeout, totalMs: messageexchange.limits.maxUploadTime };
+    this.maxBytes = messageexchange.api.maxRequestBodySizeInBytes;
+    this.limits = {
+      maxBytes: this.maxBytes,
+      idleMs: limits.bodyIdleTimeout,
+      totalMs: messageexchange.limits.maxUploadTime,
+    };
     this.mediaTypes = messageexchange.api.mediaTypes;
   }
 
@@ -25,7 +31,7 @@ export class Uploads {
     const { headers } = request;
     refuseAlteredBody(request);
     const declaredSize = headers['content-length'] === undefined ? undefined : Number(headers['content-length']);
-    if ((declaredSize ?? 0) > this.limits.maxBytes) throw bodyTooLarge(this.limits.maxBytes);
+    if ((declaredSize ?? 0) > this.maxBytes) throw bodyTooLarge(this.maxBytes);
     const body = readBody(request, this.limits);
     const declared = (): Digests[] => declaredDigests(request, digests);
     return {
@@ -35,6 +41,12 @@ export class Uploads {
       sender: callerOf(request),
       declaredSha256: () => declared().flatMap((digest) => digest['sha-256'] ?? []),
     };
+  }
+
+  /** The body of a request that goes on with a resumable upload. */
+  readPiece(request: Request, maxBytes: number): AsyncGenerator<Buffer> {
+    refuseAlteredBody(request);
+    return readBody(request, { ...this.limits, maxBytes });
   }
 }
 

@@ -1,8 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { Batcher } from '@waypost/concurrency';
 import { Database, readStatement, writeStatement } from '@waypost/database';
+import { SETTINGS } from '@waypost/service';
+import type { Settings } from '../../../settings.js';
 import { ofPartner, perDirection, TABLES, type Actor, type Addressed, type Direction } from '../tables/directions.js';
 import { changesStatus, statusAfter, transition, type Moved } from '../tables/status-transition.js';
+import { receiptWithinOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 
 export interface Receipt {
   outcome: 'ACKNOWLEDGED' | 'REJECTED';
@@ -42,8 +45,8 @@ const START = perDirection((direction) => {
 const FINISH = perDirection((direction) => {
   const target = listed(direction, ', subject text, name text', 'downloaded_at IS NULL AND download_started');
   const set = `downloaded_at = now(), downloaded_by = subject, downloaded_by_name = name,
- status = ${statusAfter(direction, 'download')}`;
-  return writeStatement<[messages: string], Moved>(
+    receipt_due_at = now() + ${timeOf('$2', 'm.message_type')}, status = ${statusAfter(direction, 'download')}`;
+  return writeStatement<[messages: string, receiptWithin: TimeByType], Moved>(
     `finish-${direction}-downloads`,
     `WITH ${transition(direction, target, set, ['subject', 'name'])} SELECT status FROM moved`,
   );
@@ -76,6 +79,14 @@ const CONFIRM = perDirection((direction) =>
   ),
 );
 
+const MARK_DAMAGE = perDirection((direction) =>
+  writeStatement<[bpId: string, messageId: string, damaged: boolean]>(
+    `mark-${direction}-damage`,
+    `
+    UPDATE ${TABLES[direction].name} m SET damaged = $3 WHERE ${ofPartner(direction, '$1')} AND message_id = $2`,
+  ),
+);
+
 const ERASED = perDirection((direction) =>
   readStatement<[messages: string], Addressed>(
     `erased-${direction}`,
@@ -93,8 +104,13 @@ export const identityOf = ({ bpId, messageId }: Addressed): string => messageId 
 export class DeliveryRepository {
   private readonly starts: Record<Direction, Batcher<DownloadStart, boolean>>;
   private readonly receipts: Record<Direction, Batcher<Handled & Receipt, Moved[] | undefined>>;
+  private readonly receiptWithin: TimeByType;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    @Inject(SETTINGS) { messageexchange }: Settings,
+    private readonly database: Database,
+  ) {
+    this.receiptWithin = receiptWithinOf(messageexchange);
     this.starts = perDirection((direction) => database.batcher((batch) => this.startAll(direction, batch)));
     this.receipts = perDirection((direction) => database.batcher((batch) => this.answerAll(direction, batch)));
   }
@@ -105,7 +121,7 @@ export class DeliveryRepository {
   }
 
   finishDownloads(direction: Direction, messages: Handled[]): Promise<Moved[]> {
-    return this.database.run(FINISH[direction], JSON.stringify(messages));
+    return this.database.run(FINISH[direction], JSON.stringify(messages), this.receiptWithin);
   }
 
   /** Changes nothing if the message cannot take a receipt, has one, or has another digest. */
@@ -118,6 +134,10 @@ export class DeliveryRepository {
   /** For a repeated receipt that has the digest, which the first one lacked. */
   async confirmDigest(direction: Direction, { bpId, messageId }: Addressed): Promise<void> {
     await this.database.run(CONFIRM[direction], bpId, messageId);
+  }
+
+  async markDamage(direction: Direction, { bpId, messageId }: Addressed, damaged: boolean): Promise<void> {
+    await this.database.run(MARK_DAMAGE[direction], bpId, messageId, damaged);
   }
 
   /** Those of the messages that have been erased. */

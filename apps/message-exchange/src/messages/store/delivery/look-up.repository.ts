@@ -7,6 +7,7 @@ import { INBOUND_AVAILABLE, OUTBOUND_AVAILABLE } from '../tables/availability.js
 import { select, text } from '../tables/columns.js';
 import { ofPartner, type Addressed } from '../tables/directions.js';
 import {
+  COPY,
   FILE,
   ID,
   OUTBOUND_DESCRIPTION,
@@ -24,7 +25,7 @@ type Found<Message> = Message & { n: number };
 const FIND_OUTBOUND = readStatement<[keys: string], Found<OutboundMessage>>(
   'find-outbound',
   `
-  SELECT n, "bpId", ${select({ ...STORED, ...OUTBOUND_DESCRIPTION })}, ${OUTBOUND_AVAILABLE} AS available
+  SELECT n, "bpId", ${select({ ...STORED, ...OUTBOUND_DESCRIPTION, ...COPY })}, ${OUTBOUND_AVAILABLE} AS available
   FROM ${WANTED}, LATERAL (
     SELECT * FROM outbound_message m WHERE ${ofPartner('outbound', '"bpId"')} AND message_id = "messageId" LIMIT 1) m`,
 );

@@ -20,7 +20,8 @@ function removal(direction: Direction, event: 'withdraw' | 'erase', condition: s
     status = ${statusAfter(direction, event)},
     ${action === 'ERASED' ? 'erased_at = now(), reason = NULL,' : ''}
     ${direction === 'inbound' ? 'scan_due_at = NULL, scan_claim = NULL' : 'metadata = NULL'}`;
-  const unlisted = `unlisted AS (DELETE FROM feed_entry WHERE position = ANY (ARRAY(SELECT unnest(feed_positions) FROM changed))),`;
+  const unlisted = `unlisted AS (DELETE FROM feed_entry WHERE position = ANY (ARRAY(SELECT unnest(feed_positions) FROM changed))),
+    unresumable AS (DELETE FROM resumable_upload WHERE bp_id = $1 AND message_id = $2 AND EXISTS (SELECT FROM changed)),`;
   return writeStatement(
     `${event}-${direction}`,
     `

@@ -5,11 +5,12 @@ import type { ScanStatus } from '@waypost/kafka';
 import { SETTINGS } from '@waypost/service';
 import type { Backlog } from '../../../backlog-metrics.js';
 import type { Settings } from '../../../settings.js';
-import { INBOUND_AVAILABLE, milliseconds } from '../tables/availability.js';
+import { INBOUND_AVAILABLE } from '../tables/availability.js';
 import { backlogOf } from '../tables/backlog.js';
 import { integer, select, uuid, type RowOf } from '../tables/columns.js';
 import { ID, InboundEntity, PAYLOAD } from '../tables/message.entities.js';
 import { statusAfter, transition, type Moved } from '../tables/status-transition.js';
+import { retentionOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 
 const CLAIMED = { ...ID, ...PAYLOAD, scanClaim: uuid, scanFailures: integer };
 /** A replica's right to give the verdict on a message. A rescan, or a later claim, ends it. */
@@ -41,7 +42,10 @@ interface Verdict {
 type Announced = { claim: string | null; moved: Moved[] };
 
 /** Each message of `$1` takes its place in the feed now, under the feed's lock, behind all that were announced meanwhile. */
-const announcement = (name: string, condition: string): Statement<[verdicts: string, retentionMs: number], Announced> =>
+const announcement = (
+  name: string,
+  condition: string,
+): Statement<[verdicts: string, retention: TimeByType], Announced> =>
   writeStatement(
     name,
     `
@@ -55,7 +59,7 @@ const announcement = (name: string, condition: string): Statement<[verdicts: str
     `scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = ${STATUS_AFTER_VERDICT},
      threat_found = verdict = 'THREATS_FOUND' OR (threat_found AND verdict <> 'NO_THREATS_FOUND'),
      threat = CASE WHEN verdict <> 'NO_THREATS_FOUND' THEN coalesce(found, threat) END,
-     expires_at = clock_timestamp() + ${milliseconds('$2')},
+     expires_at = greatest(clock_timestamp() + ${timeOf('$2', 'm.message_type')}, kept_until),
      feed_positions = place || feed_positions`,
     ['verdict', 'found', 'claim', 'before + ordinality AS place'],
   )}, announced AS (
@@ -77,7 +81,7 @@ const BACKLOG = backlogOf('scan', 'inbound_message WHERE scan_due_at IS NOT NULL
 
 @Injectable()
 export class ScanRepository {
-  private readonly retention: number;
+  private readonly retention: TimeByType;
   /** Announcements commit one after the other, so verdicts share them. */
   private readonly verdicts: Batcher<Verdict, Moved[] | undefined>;
 
@@ -85,7 +89,7 @@ export class ScanRepository {
     @Inject(SETTINGS) { messageexchange }: Settings,
     private readonly database: Database,
   ) {
-    this.retention = messageexchange.retention;
+    this.retention = retentionOf(messageexchange);
     this.verdicts = database.batcher(
       async (batch) => {
         const rows = await database.run(DECIDE, JSON.stringify(batch), this.retention);

@@ -12,6 +12,8 @@ export interface FeedQuery {
   bpId?: string;
   /** Without it, all types. */
   types?: string[];
+  /** Leaves out the messages that have a receipt. */
+  unanswered?: boolean;
 }
 
 const ANNOUNCED = { ...ID, ...DESCRIPTION, ...DIGEST, ...TRACE, receivedAt: time };
@@ -26,21 +28,20 @@ export const firstEntries = (entries: string, condition = 'true', order = 'posit
 
 /** Each filter has its own statement, and so its own plan. A filter that is not used is passed as null. */
 const listing = readStatement<
-  [size: number, after: string, bpId: string | undefined, types: string[] | undefined],
+  [size: number, after: string, bpId: string | undefined, types: string[] | undefined, unanswered: boolean],
   FeedEntry
 >;
 
-const OF_ALL = listing(
-  'list-feed',
-  firstEntries('position > $2 AND $3::text IS NULL AND $4::text[] IS NULL', INBOUND_AVAILABLE),
-);
+const LISTED = `${INBOUND_AVAILABLE} AND NOT ($5 AND answered_at IS NOT NULL)`;
+
+const OF_ALL = listing('list-feed', firstEntries('position > $2 AND $3::text IS NULL AND $4::text[] IS NULL', LISTED));
 const OF_PARTNER = listing(
   'list-feed-of-partner',
-  firstEntries('position > $2 AND bp_id = $3 AND ($4::text[] IS NULL OR message_type = ANY ($4))', INBOUND_AVAILABLE),
+  firstEntries('position > $2 AND bp_id = $3 AND ($4::text[] IS NULL OR message_type = ANY ($4))', LISTED),
 );
 const OF_TYPES = listing(
   'list-feed-of-types',
-  mergedByType('$4', (ofType, order) => firstEntries(`${ofType} AND $3::text IS NULL`, INBOUND_AVAILABLE, order)),
+  mergedByType('$4', (ofType, order) => firstEntries(`${ofType} AND $3::text IS NULL`, LISTED, order)),
 );
 
 /** The announcements of inbound messages, in order. */
@@ -48,8 +49,8 @@ const OF_TYPES = listing(
 export class FeedRepository {
   constructor(private readonly database: Database) {}
 
-  list({ after, size, bpId, types }: FeedQuery): Promise<FeedEntry[]> {
+  list({ after, size, bpId, types, unanswered = false }: FeedQuery): Promise<FeedEntry[]> {
     const sql = bpId !== undefined ? OF_PARTNER : types ? OF_TYPES : OF_ALL;
-    return this.database.run(sql, size, after, bpId, types);
+    return this.database.run(sql, size, after, bpId, types, unanswered);
   }
 }

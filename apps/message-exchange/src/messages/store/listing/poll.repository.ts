@@ -15,6 +15,8 @@ export interface Poll extends Partial<Record<Filter, string>> {
   lastMessageId?: string;
   size: number;
   details?: boolean;
+  /** Leaves out the messages that have a receipt. */
+  unanswered?: boolean;
   /** Without it, an unknown cursor stands for the beginning. */
   cursorMustExist?: boolean;
 }
@@ -56,7 +58,8 @@ function listingBy(indexed?: Filter): Listing {
       ${details},
       m.rank = $2::int OR m.metadata_so_far > $3::int AS "fillsPage"
     FROM ROWS FROM (json_to_recordset($1) AS (
-      "bpId" text, "lastMessageId" uuid, size int, "cursorMustExist" boolean, details boolean, ${FILTERS.map((name) => `"${name}" text`).join(', ')}
+      "bpId" text, "lastMessageId" uuid, size int, "cursorMustExist" boolean, details boolean, unanswered boolean,
+      ${FILTERS.map((name) => `"${name}" text`).join(', ')}
     )) WITH ORDINALITY AS poll
     LEFT JOIN LATERAL (SELECT id FROM mailbox_name WHERE bp_id = poll."bpId" LIMIT 1) box ON true
     LEFT JOIN LATERAL (
@@ -67,6 +70,7 @@ function listingBy(indexed?: Filter): Listing {
       FROM outbound_message m
       WHERE (cursor.position IS NOT NULL OR poll."cursorMustExist" IS NOT TRUE)
         AND m.mailbox_id = box.id AND m.position > coalesce(cursor.position, 0) AND ${OUTBOUND_AVAILABLE}
+        AND (poll.unanswered IS NOT TRUE OR m.answered_at IS NULL)
         AND ${matches.join('\n AND ')}
       WINDOW page AS (ORDER BY m.position ROWS UNBOUNDED PRECEDING)
       ORDER BY m.position LIMIT least(poll.size, $2::int)
@@ -83,7 +87,8 @@ const listingFor = (poll: Poll): Listing =>
   BY_FILTER.find(({ filter }) => poll[filter] !== undefined)?.sql ?? UNFILTERED;
 
 /** Whether the poll may have to pass over many messages that its index lists. */
-const isNarrow = (poll: Poll): boolean => FILTERS.filter((filter) => poll[filter] !== undefined).length > 1;
+const isNarrow = (poll: Poll): boolean =>
+  poll.unanswered === true || FILTERS.filter((filter) => poll[filter] !== undefined).length > 1;
 
 /** Lists outbound messages. Concurrent polls that one index answers share a statement. */
 @Injectable()

@@ -1,23 +1,31 @@
 import { readStatement, writeStatement, type Database, type Statement } from '@waypost/database';
 import type { Backlog } from '../../../backlog-metrics.js';
 import { firstEntries, type FeedEntry } from '../listing/feed.repository.js';
-import { milliseconds } from '../tables/availability.js';
 import { backlogOf } from '../tables/backlog.js';
+import { timeOf, type TimeByType } from '../tables/times-by-type.js';
 import { Outbox } from './outbox.js';
 
+const HALF_RETENTION = `${timeOf('$3', 'message_type')} / 2`;
+
 /**
- * An event that comes late must not name a message that has just vanished, so such a message gets more time (`$3`).
+ * An event that comes late must not name a message that has just vanished, so such a message gets more time.
  * The position moves only if it still holds the event that was sent (`$4`), which a failover may have lost meanwhile.
  */
 const ACKNOWLEDGE = writeStatement<
-  [position: string | undefined, messageIds: string[], graceMs: number, eventId: string | undefined, event: string]
+  [
+    position: string | undefined,
+    messageIds: string[],
+    retention: TimeByType,
+    eventId: string | undefined,
+    event: string,
+  ]
 >(
   'acknowledge-received-events',
   `
   WITH extended AS (
-    UPDATE inbound_message SET expires_at = now() + ${milliseconds('$3')}
+    UPDATE inbound_message SET expires_at = now() + ${HALF_RETENTION}
     WHERE message_id = ANY (ARRAY(
-      SELECT message_id FROM inbound_message WHERE message_id = ANY ($2) AND swept IS NOT TRUE AND expires_at - ${milliseconds('$3')} < now()
+      SELECT message_id FROM inbound_message WHERE message_id = ANY ($2) AND swept IS NOT TRUE AND expires_at - ${HALF_RETENTION} < now()
       ORDER BY bp_id, message_id FOR UPDATE))
   )
   UPDATE relay SET position = greatest(position, $1)
@@ -47,7 +55,7 @@ export class ReceivedOutbox extends Outbox<FeedEntry> {
   constructor(
     override readonly event: ReceivedEvent,
     database: Database,
-    private readonly retentionMs: number,
+    private readonly retention: TimeByType,
   ) {
     super(event, database, event === 'received_avro' ? 'feed' : undefined);
   }
@@ -58,7 +66,7 @@ export class ReceivedOutbox extends Outbox<FeedEntry> {
 
   acknowledge(entries: FeedEntry[]): Promise<unknown> {
     const [last, ids] = [entries.at(-1), entries.map(({ messageId }) => messageId)];
-    return this.database.run(ACKNOWLEDGE, last?.position, ids, this.retentionMs / 2, last?.eventId, this.event);
+    return this.database.run(ACKNOWLEDGE, last?.position, ids, this.retention, last?.eventId, this.event);
   }
 
   async backlog(): Promise<Backlog | undefined> {

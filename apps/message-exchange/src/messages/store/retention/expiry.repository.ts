@@ -3,7 +3,7 @@ import { Database, fromNow, writeStatement } from '@waypost/database';
 import { Any } from 'typeorm';
 import { LoosePayload } from '../../../payloads/loose-payload.entity.js';
 import type { LifeEvent } from '../../transitions.js';
-import { INBOUND_EVENT_WAITS, milliseconds, OUTBOUND_EVENT_WAITS } from '../tables/availability.js';
+import { INBOUND_EVENT_WAITS, OUTBOUND_EVENT_WAITS } from '../tables/availability.js';
 import { cleared } from '../tables/columns.js';
 import { perDirection, TABLES, type Direction } from '../tables/directions.js';
 import {
@@ -16,6 +16,7 @@ import {
   SENDER,
 } from '../tables/message.entities.js';
 import { changesStatus, isUncollected, statusAfter, transition, type Moved } from '../tables/status-transition.js';
+import { shortestOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 import { StatusChangeEntity } from '../tables/tracking.entities.js';
 
 /** Each method deals with this many rows at most. */
@@ -49,20 +50,32 @@ const REPORT_EXPIRED = perDirection((direction) =>
   ),
 );
 const REPORT_OVERDUE = perDirection((direction) => {
-  const entries = `status = 'WAITING' AND stored_at <= now() - ${milliseconds('$1')} AND ended_at IS NULL`;
-  return writeStatement<[afterMs: number], Moved>(
+  const entries = `status = 'WAITING' AND stored_at <= now() - ${shortestOf('$1')}
+    AND stored_at <= now() - ${timeOf('$1', 'message_type')} AND ended_at IS NULL`;
+  return writeStatement<[after: TimeByType], Moved>(
     `report-overdue-${direction}`,
     report(direction, 'wait too long', entries, 'stored_at'),
   );
 });
 
-/** What time does to a message, in this order: it is overdue, it expires, its status is forgotten, and then its id. */
+const REPORT_UNANSWERED = perDirection((direction) =>
+  writeStatement<[], Moved>(
+    `report-unanswered-${direction}`,
+    report(direction, 'miss its receipt', 'receipt_due_at <= now()', 'receipt_due_at'),
+  ),
+);
+
+/** What time does to a message, in this order: it is overdue or unanswered, it expires, its status is forgotten, and then its id. */
 @Injectable()
 export class ExpiryRepository {
   constructor(private readonly database: Database) {}
 
-  reportOverdue(direction: Direction, afterMs: number): Promise<Moved[]> {
-    return this.database.run(REPORT_OVERDUE[direction], afterMs);
+  reportOverdue(direction: Direction, after: TimeByType): Promise<Moved[]> {
+    return this.database.run(REPORT_OVERDUE[direction], after);
+  }
+
+  reportUnanswered(direction: Direction): Promise<Moved[]> {
+    return this.database.run(REPORT_UNANSWERED[direction]);
   }
 
   /** The same commit that empties a row lists its payload for removal, so that a crash leaves no orphan. */

@@ -5,6 +5,7 @@ import { STATUSES, type Status } from '../../transitions.js';
 import { nameOf, optional, select, text, time, type RowOf } from '../tables/columns.js';
 import { ofPartner, perDirection, TABLES, type Direction, type MessageKey } from '../tables/directions.js';
 import {
+  COPY,
   DESCRIPTION,
   DIGEST,
   FILE,
@@ -27,7 +28,10 @@ const SHARED = {
   expiresAt: optional(time),
   key: PAYLOAD.key,
 };
-const OWN = { outbound: { topicName: text, groupId: optional(text) }, inbound: { scanStatus, threat: optional(text) } };
+const OWN = {
+  outbound: { topicName: text, groupId: optional(text), ...COPY },
+  inbound: { scanStatus, threat: optional(text) },
+};
 
 export type StatusRow = RowOf<typeof SHARED> &
   Partial<RowOf<typeof OWN.outbound & typeof OWN.inbound>> & {

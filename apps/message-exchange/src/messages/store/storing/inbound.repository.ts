@@ -4,9 +4,9 @@ import { Database, writeStatement } from '@waypost/database';
 import { SETTINGS } from '@waypost/service';
 import type { Payload } from '../../../payloads/payload.js';
 import type { Settings } from '../../../settings.js';
-import { milliseconds } from '../tables/availability.js';
 import { DESCRIPTION, type NewMessage } from '../tables/message.entities.js';
 import { tallyInserted } from '../tables/status-transition.js';
+import { retentionOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 import { CLAIM_PAYLOADS, insertBatch, insertParts, type Insert } from './insert-batch.js';
 
 const { input, columns, values } = insertParts(DESCRIPTION);
@@ -15,7 +15,10 @@ const { input, columns, values } = insertParts(DESCRIPTION);
  * The feed is one mailbox: its row stays locked until the commit, so that its positions become visible in order.
  * Messages that wait for a scan (`$4`) take no position yet, but take the lock too, which rules out deadlock.
  */
-const INSERT = writeStatement<[messages: string, bytes: Buffer, retentionMs: number, scanned: boolean], { n: number }>(
+const INSERT = writeStatement<
+  [messages: string, bytes: Buffer, retention: TimeByType, scanned: boolean],
+  { n: number }
+>(
   'insert-inbound',
   `
   WITH ${input}, locked AS (
@@ -26,7 +29,7 @@ const INSERT = writeStatement<[messages: string, bytes: Buffer, retentionMs: num
     SELECT "bpId", clock_timestamp(),
       CASE WHEN $4 THEN 'SCAN_PENDING' ELSE 'NOT_SCANNED' END,
       CASE WHEN $4 THEN now() END,
-      CASE WHEN NOT $4 THEN clock_timestamp() + ${milliseconds('$3')} END,
+      CASE WHEN NOT $4 THEN clock_timestamp() + ${timeOf('$3', '"messageType"')} END,
       CASE WHEN $4 THEN '{}' ELSE ARRAY[last_position + 1 - row_number() OVER (ORDER BY n DESC)] END,
       ${values}
     FROM input, locked
@@ -43,7 +46,8 @@ const INSERT = writeStatement<[messages: string, bytes: Buffer, retentionMs: num
 export class InboundRepository {
   private readonly inserts: Batcher<Insert<NewMessage>, boolean>;
 
-  constructor(@Inject(SETTINGS) { messageexchange: { retention, malwarescan } }: Settings, database: Database) {
+  constructor(@Inject(SETTINGS) { messageexchange }: Settings, database: Database) {
+    const [retention, { malwarescan }] = [retentionOf(messageexchange), messageexchange];
     const run = (messages: string, bytes: Buffer): Promise<{ n: number }[]> =>
       database.run(INSERT, messages, bytes, retention, malwarescan.enabled);
     this.inserts = database.batcher((batch) => insertBatch(batch, ({ messageId }) => messageId, run));

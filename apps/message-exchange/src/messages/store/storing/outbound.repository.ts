@@ -4,13 +4,13 @@ import { Database, isLockTimeout, writeStatement } from '@waypost/database';
 import { SETTINGS } from '@waypost/service';
 import type { Payload } from '../../../payloads/payload.js';
 import type { Settings } from '../../../settings.js';
-import { milliseconds } from '../tables/availability.js';
-import { OUTBOUND_DESCRIPTION, type NewOutboundMessage } from '../tables/message.entities.js';
+import { COPY, OUTBOUND_DESCRIPTION, type NewOutboundMessage } from '../tables/message.entities.js';
 import { PoolShares } from '../tables/pool-shares.js';
 import { tallyInserted } from '../tables/status-transition.js';
+import { retentionOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 import { CLAIM_PAYLOADS, insertBatch, insertParts, type Insert } from './insert-batch.js';
 
-const { input, columns, values } = insertParts(OUTBOUND_DESCRIPTION);
+const { input, columns, values } = insertParts({ ...OUTBOUND_DESCRIPTION, ...COPY });
 
 /**
  * Raising `last_position` locks the mailbox until the commit, so positions become visible in their order and a cursor
@@ -19,7 +19,7 @@ const { input, columns, values } = insertParts(OUTBOUND_DESCRIPTION);
  * `$4` milliseconds at most, where 0 is no limit.
  */
 const INSERT = writeStatement<
-  [messages: string, bytes: Buffer, retentionMs: number, lockWaitMs: number],
+  [messages: string, bytes: Buffer, retention: TimeByType, lockWaitMs: number],
   { n: number }
 >(
   'insert-outbound',
@@ -35,7 +35,7 @@ const INSERT = writeStatement<
     FROM input JOIN locked ON bp_id = "bpId" ORDER BY n
   ), inserted AS (
     INSERT INTO outbound_message (mailbox_id, position, sent_at, expires_at, event_order, event_id, avro_event_order, ${columns})
-    SELECT id, position, clock_timestamp(), clock_timestamp() + ${milliseconds('$3')},
+    SELECT id, position, clock_timestamp(), clock_timestamp() + ${timeOf('$3', '"messageType"')},
       CASE WHEN configured THEN nextval('outbound_event_order') END, CASE WHEN configured THEN gen_random_uuid() END,
       CASE WHEN (SELECT configured FROM relay WHERE event = 'sent_avro') THEN nextval('outbound_event_order') END,
       ${values}
@@ -69,12 +69,14 @@ export class OutboundRepository {
   private readonly shared: Batcher<Batch[number], boolean | undefined>;
   /** For each mailbox that was found locked, until one of its publishes gets through. */
   private readonly apart = new Map<string, Batcher<Batch[number], boolean>>();
+  private readonly retention: TimeByType;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(SETTINGS) { messageexchange }: Settings,
     private readonly database: Database,
     private readonly shares: PoolShares,
   ) {
+    this.retention = retentionOf(messageexchange);
     this.shared = database.batcher((batch) => this.insertUnlessLocked(batch));
   }
 
@@ -117,11 +119,10 @@ export class OutboundRepository {
   }
 
   private insertAll(batch: Batch, lockWaitMs: number): Promise<boolean[]> {
-    const { retention } = this.settings.messageexchange;
     return insertBatch(
       batch,
       ({ messageId, bpId }) => messageId + bpId,
-      (messages, bytes) => this.database.run(INSERT, messages, bytes, retention, lockWaitMs),
+      (messages, bytes) => this.database.run(INSERT, messages, bytes, this.retention, lockWaitMs),
     );
   }
 }

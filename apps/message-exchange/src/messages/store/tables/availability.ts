@@ -9,5 +9,3 @@ export const OUTBOUND_EVENT_WAITS = `(event_order IS NOT NULL AND ${isConfigured
 
 export const INBOUND_AVAILABLE = `(NOT swept AND (expires_at IS NULL OR expires_at > now() OR ${INBOUND_EVENT_WAITS}))`;
 export const OUTBOUND_AVAILABLE = `(NOT swept AND (expires_at > now() OR ${OUTBOUND_EVENT_WAITS}))`;
-
-export const milliseconds = (parameter: string): string => `${parameter}::float8 * interval '1 millisecond'`;

@@ -2,7 +2,7 @@ import { EntitySchema, type EntitySchemaColumnOptions } from 'typeorm';
 
 /** TypeORM's options for a column, with the type of its values. Its name is its key in snake case, unless it has one. */
 export interface Column<Value> extends EntitySchemaColumnOptions {
-  type: 'text' | 'uuid' | 'bigint' | 'integer' | 'boolean' | 'timestamptz' | 'bytea';
+  type: 'text' | 'uuid' | 'bigint' | 'integer' | 'boolean' | 'timestamptz' | 'bytea' | 'jsonb';
   /** How prepared SQL reads it, if not as it is. */
   read?: (column: string) => string;
   /** Never set: it only carries the type. */

@@ -47,6 +47,8 @@ export const RECEIVERS = {
   answeredBy: optional(text),
   answeredByName: optional(text),
 };
+/** The message that this one delivers again. */
+export const COPY = { copyOf: optional(uuid) };
 export const TRACE = { traceparent: optional(text) };
 
 /** TypeORM's entities leave these out of what they load, so that no query fetches payloads by accident. */
@@ -80,6 +82,8 @@ export const PROGRESS = {
   downloadStarted: flag,
   /** How many of its bytes downloads have asked for, from the first on and without a gap. Older releases leave it out. */
   askedBytes: optional(amount),
+  /** True from when a read found other bytes than its SHA-256 says, until one finds the right ones. */
+  damaged: optional(flag),
 };
 
 const STORED = {
@@ -94,11 +98,16 @@ const STORED = {
   swept: flag,
   /** Whether its downloads have been recorded from the start. */
   tracked: flag,
+  /** Set at its download, if its type requires a receipt. */
+  receiptDueAt: optional(time),
+  /** An operator's extension, which also holds through a rescan. */
+  keptUntil: optional(time),
 };
 
 export const OutboundEntity = entity('outbound_message', {
   ...STORED,
   ...OUTBOUND_DESCRIPTION,
+  ...COPY,
   mailboxId: primary(counter),
   position: counter,
   sentAt: time,
@@ -135,7 +144,7 @@ export const MESSAGE_ENTITIES = [OutboundEntity, InboundEntity, FeedEntryEntity]
 export type NewMessage = ValuesFor<typeof ID & typeof FILE & typeof TRACE & typeof SENDER & typeof DESCRIPTION> & {
   bpId: string;
 };
-export type NewOutboundMessage = NewMessage & ValuesFor<typeof OUTBOUND_DESCRIPTION>;
+export type NewOutboundMessage = NewMessage & ValuesFor<typeof OUTBOUND_DESCRIPTION> & { copyOf?: string };
 /** What a poll lists only when it is asked to. */
 export const DETAILS = { size: optional(amount), sentAt: optional(time), expiresAt: optional(time) };
 export type ListedMessage = RowOf<typeof ID & typeof OUTBOUND_DESCRIPTION> & Partial<RowOf<typeof DETAILS>>;
@@ -149,5 +158,5 @@ export type StoredMessage = Payload &
     contentType: string;
     available: boolean;
   };
-export type OutboundMessage = StoredMessage & ListedMessage;
+export type OutboundMessage = StoredMessage & ListedMessage & RowOf<typeof COPY>;
 export type InboundMessage = StoredMessage & { scanStatus: ScanStatus };

@@ -1,0 +1,14 @@
+WITH target AS (
+      SELECT m.bp_id AS owner, (NOT swept AND (expires_at IS NULL OR expires_at > now() OR coalesce(feed_positions[1] > (
+  SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) AS available,
+        date_trunc('milliseconds', greatest(expires_at, kept_until, now())) AS present
+      FROM inbound_message m WHERE m.bp_id = $1 AND message_id = $2 FOR UPDATE OF m
+    ), extended AS (
+      UPDATE inbound_message m SET kept_until = $3, expires_at = CASE WHEN expires_at IS NOT NULL THEN $3::timestamptz END
+      FROM target WHERE m.bp_id = owner AND message_id = $2 AND available AND present < $3
+      RETURNING message_id
+    ), audited AS (
+      INSERT INTO audit_entry (action, subject, name, direction, bp_id, message_id, until)
+      SELECT 'EXTENDED', $4, $5, 'inbound', $1, message_id, $3 FROM extended WHERE $4::text IS NOT NULL
+    )
+    SELECT CASE WHEN NOT available THEN 'gone' WHEN $3 < present THEN 'earlier' ELSE 'kept' END AS outcome FROM target
