@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import {
   CreateBucketCommand,
   ListMultipartUploadsCommand,
-  ListObjectsV2Command,
+  paginateListObjectsV2,
   PutObjectLockConfigurationCommand,
   S3Client,
 } from '@aws-sdk/client-s3';
@@ -52,9 +52,10 @@ export async function startS3({ region = 'us-east-1', objectLock = false } = {})
   }
 
   async function keys(key?: string): Promise<string[]> {
-    const { Contents = [] } = await client.send(new ListObjectsV2Command({ Bucket }));
+    const objects = [];
+    for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket })) objects.push(...Contents);
     const { Uploads = [] } = await client.send(new ListMultipartUploadsCommand({ Bucket, Prefix: key }));
-    return [...Contents, ...Uploads].map(({ Key = '' }) => Key);
+    return [...objects, ...Uploads].map(({ Key = '' }) => Key);
   }
   return { program, settings, keys };
 }

@@ -1,6 +1,6 @@
 // The floor: bare node:http, one prepared statement for each request, and no token check.
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import pg from 'pg';
@@ -23,6 +23,17 @@ async function hashToFile(request: IncomingMessage): Promise<string> {
   return hash.digest('hex');
 }
 
+/** Sends the file that was uploaded last, and hashes it on the way. */
+async function hashFromFile(response: ServerResponse): Promise<undefined> {
+  const [hash, file] = [createHash('sha256'), createReadStream(uploadFile, { highWaterMark: 512 * 1024 })];
+  await pipeline(
+    file.on('data', (chunk) => hash.update(chunk)),
+    response,
+    { end: false },
+  );
+  hash.digest();
+}
+
 function bodyOf(request: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   return new Promise((resolve) =>
@@ -34,7 +45,7 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   const { method, headers, url = '' } = request;
   const [path = '', query = ''] = url.split('?');
   const id = path.slice(-36);
-  if (path === '/file') return hashToFile(request);
+  if (path === '/file') return method === 'GET' ? hashFromFile(response) : hashToFile(request);
   if (path.endsWith('/receipt')) {
     await bodyOf(request);
     await pool.query({

@@ -88,6 +88,15 @@ export async function transfers({ rounds }: Plan): Promise<void> {
     ),
     await syncTime(),
   );
+  report(
+    '200 MB download, beside bare Node that hashes it',
+    'MB/s',
+    await paired(
+      3 * rounds,
+      () => download(id),
+      () => curl(`${floor.url}/file`),
+    ),
+  );
 }
 
 /** Each case gets a new process, which first carries one small message. */

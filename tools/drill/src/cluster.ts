@@ -1,3 +1,4 @@
+import { leftoversIn } from './leftovers.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   KafkaCluster,
@@ -28,6 +29,7 @@ export interface Cluster {
   applicationToken: string;
   /** The database resolves a deadlock, and clients retry, so only its log shows one. */
   deadlocks: () => number;
+  leftovers: () => Promise<Record<string, number>>;
   /** Each breaks something, and resolves once it is mended. */
   faults: Record<string, () => Promise<unknown>>;
 }
@@ -93,7 +95,11 @@ export async function startCluster(): Promise<Cluster> {
     broker: kafka.client.address,
     partnerToken: (bpId) =>
       gateway.bearer({ exp, bproles: { [bpId]: ['drill_@b2bmessagein_#write', 'drill_@b2bmessageout_#read'] } }),
-    applicationToken: own.bearer({ exp, userroles: ['drill_@b2bmessagein_#read', 'drill_@b2bmessageout_#write'] }),
+    applicationToken: own.bearer({
+      exp,
+      userroles: ['drill_@b2bmessagein_#read', 'drill_@b2bmessageout_#write', 'drill_@b2boperations_#write'],
+    }),
+    leftovers: () => leftoversIn(postgres.url, s3),
     deadlocks: () => [...servers].flatMap(({ output }) => output.match(/deadlock detected/g) ?? []).length,
     faults: {
       'kill the first replica': restart(one, 'SIGKILL'),

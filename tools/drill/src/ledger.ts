@@ -14,6 +14,10 @@ export interface Sent {
   announced: boolean;
   /** The exchange has confirmed its withdrawal. */
   withdrawn?: boolean;
+  /** The exchange has confirmed its extension. */
+  extended?: boolean;
+  /** Whether it has that expiry in the end. */
+  isExtended?: boolean;
   /** The outcome of the receipt that the exchange has confirmed. */
   receipt?: string;
   /** A download was refused after it had been listed. */
@@ -36,6 +40,7 @@ export class Ledger {
   misdelivered = 0;
   brokenConnections = 0;
   readonly withdrawals = { inTime: 0, tooLate: 0 };
+  readonly counts = { resumableUploads: 0, copies: 0 };
   private readonly orders = { listed: new Map<string, Sent[]>(), announced: new Map<string, Sent[]>() };
   /** Messages with the same history share one list. */
   private readonly histories = new Map<string, readonly string[]>();
@@ -104,6 +109,7 @@ export class Ledger {
       'receipts or withdrawals lost': count(
         (sent) => sent.finalStatus !== (sent.withdrawn ? 'WITHDRAWN' : sent.receipt),
       ),
+      'extensions lost': count(({ extended = false, isExtended, withdrawn }) => extended && !isExtended && !withdrawn),
       'status changes skipped': count(({ changes, finalStatus }) => changes.at(-1) !== finalStatus),
       'status changes listed twice': count(({ changes }) => new Set(changes).size < changes.length),
       'status changes that differ from their events': count(

@@ -53,7 +53,8 @@ async function settle(ledger: Ledger, traffic: Traffic): Promise<void> {
   for (const direction of DIRECTIONS) await traffic.readFinalStatuses(direction);
 }
 
-async function drill(ledger: Ledger): Promise<void> {
+/** Gives what is left behind, of which there must be nothing. */
+async function drill(ledger: Ledger): Promise<Record<string, number>> {
   const missing = ['java', 'mvn', 'kcat', 'minio', 'clamd'].filter((program) => !findProgram(program));
   if (missing.length > 0) throw new Error(`The drill needs ${missing.join(' and ')} on PATH.`);
   const cluster = await startCluster();
@@ -69,14 +70,21 @@ async function drill(ledger: Ledger): Promise<void> {
     throw new Error('The faults had no effect on the clients.');
   if (cluster.deadlocks() > 0) throw new Error(`PostgreSQL found ${cluster.deadlocks()} deadlocks.`);
   if (ledger.withdrawals.inTime === 0) throw new Error('No withdrawal was in time.');
+  if (Object.values(ledger.counts).includes(0)) throw new Error('There was no resumable upload, or no copy.');
+  return cluster.leftovers();
 }
 
 const ledger = new Ledger();
-const broke = await drill(ledger).then(() => undefined, String);
-const faults = Object.entries(ledger.faults());
+const outcome = await drill(ledger).catch(String);
+const [broke, leftovers] = typeof outcome === 'string' ? [outcome, {}] : [undefined, outcome];
+const faults = Object.entries({ ...ledger.faults(), ...leftovers });
 console.log(`\n${ledger.where(() => true).length} acknowledged in ${Math.round(process.uptime())} s`);
 console.log(`answers by status: ${[...ledger.statuses].map(([status, times]) => `${status}: ${times}`).join(', ')}`);
 console.log(`withdrawals: ${ledger.withdrawals.inTime} in time, ${ledger.withdrawals.tooLate} too late`);
+const extensions = ledger.where(({ extended = false }) => extended).length;
+console.log(
+  `${ledger.counts.resumableUploads} resumable uploads, ${extensions} extensions, ${ledger.counts.copies} copies`,
+);
 console.log(`broken connections: ${ledger.brokenConnections}`);
 for (const [name, found] of faults) console.log(`${found} ${name}`);
 if (broke) console.error(broke);

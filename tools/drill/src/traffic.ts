@@ -13,14 +13,26 @@ const DOWNLOADS_AT_ONCE = 160;
 /** Writers rest while so many listed messages wait for their download. */
 const MOST_UNDOWNLOADED = 4000;
 const WITHDRAW_ONE_IN = 8;
+/** For extensions, and again for copies. */
+const KEEP_ONE_IN = 40;
+const FAR_OFF = '2099-01-01T00:00:00.000Z';
+const RESUMABLE_FROM = 66_000;
+const [UPLOADS_API, BINARY] = ['/api/partner/v4/uploads', 'application/octet-stream'];
 
 const page = z.object({
   messages: z.array(z.object({ messageId: z.string(), bpId: z.string().optional(), position: z.string().optional() })),
 });
 const status = z.object({ messageId: z.string(), status: z.string() });
 const changePage = z.object({ changes: z.array(status.extend({ position: z.string() })) });
-const statusPage = z.object({ messages: z.array(status), next: z.string().optional() });
+const statusPage = z.object({
+  messages: z.array(status.extend({ expiresAt: z.string().optional() })),
+  next: z.string().optional(),
+});
 const digestOf = (bytes: Buffer): number => createHash('sha256').update(bytes).digest().readUIntBE(0, 6);
+
+function expectStatus(answer: Answer, ...statuses: number[]): void {
+  if (!statuses.includes(answer.status)) throw new Error(`A request was refused with ${answer.status}: ${answer.text}`);
+}
 
 /** Most fit in the database, one in fifty goes to S3, and one in a thousand does so in several parts. */
 function someSize(): number {
@@ -48,23 +60,52 @@ export class Traffic {
     while (this.undownloaded > MOST_UNDOWNLOADED) await sleep(200);
     const [id, bpId, body] = [randomUUID(), PARTNERS[randomInt(PARTNERS.length)] ?? '', randomBytes(someSize())];
     const sent = this.ledger.open(id, direction, bpId, digestOf(body));
-    const headers = { 'message-type': 'drill', 'content-type': 'application/octet-stream' };
-    const answer = await this.call(direction === 'inbound', bpId, `/${id}`, {
-      method: 'PUT',
-      query: { topicName: 'drill' },
-      headers,
-      body,
-    });
-    if (answer.status !== 201) throw new Error(`A message was refused: ${answer.text}`);
+    if (direction === 'inbound' && body.length > RESUMABLE_FROM) await this.uploadInPieces(bpId, id, body);
+    else {
+      const headers = { 'message-type': 'drill', 'content-type': BINARY };
+      const call = { method: 'PUT', query: { topicName: 'drill' }, headers, body };
+      expectStatus(await this.call(direction === 'inbound', bpId, `/${id}`, call), 201);
+    }
     sent.acknowledged = true;
+    const path = direction === 'inbound' ? `${TRACKING_API}/inbound/${id}` : `${TRACKING_API}/outbound/${bpId}/${id}`;
+    const post = (action: string, json?: object): Promise<Answer> =>
+      this.call(false, bpId, `${path}/${action}`, { method: 'POST', body: JSON.stringify(json) });
+    if (randomInt(KEEP_ONE_IN) === 0) {
+      expectStatus(await post('extension', { until: FAR_OFF }), 200);
+      sent.extended = true;
+    }
+    if (direction === 'inbound') return;
+    if (randomInt(KEEP_ONE_IN) === 0) {
+      const messageId = randomUUID();
+      const copy = this.ledger.open(messageId, direction, bpId, sent.digest);
+      expectStatus(await post('redelivery', { messageId }), 201);
+      copy.acknowledged = true;
+      this.ledger.counts.copies++;
+    }
     // At once, so that it races with the partner's download.
-    if (direction === 'outbound' && randomInt(WITHDRAW_ONE_IN) === 0) {
-      const withdrawal = await this.call(false, bpId, `${TRACKING_API}/outbound/${bpId}/${id}/withdrawal`, {
-        method: 'POST',
-      });
-      sent.withdrawn = withdrawal.status === 200;
+    if (randomInt(WITHDRAW_ONE_IN) === 0) {
+      sent.withdrawn = (await post('withdrawal')).status === 200;
       this.ledger.withdrawals[sent.withdrawn ? 'inTime' : 'tooLate']++;
     }
+  }
+
+  /** In three pieces, each to any replica. A piece that was stored without an answer gets 409 when it is repeated. */
+  private async uploadInPieces(bpId: string, id: string, body: Buffer): Promise<void> {
+    const tus = (method: string, path: string, headers: Call['headers'], piece?: Buffer): Promise<Answer> =>
+      this.call(true, bpId, path, { method, headers: { ...headers, 'tus-resumable': '1.0.0' }, body: piece });
+    const described = { 'message-id': id, 'message-type': 'drill', 'upload-metadata': `filetype ${btoa(BINARY)}` };
+    let answer = await tus('POST', UPLOADS_API, { ...described, 'upload-length': body.length });
+    expectStatus(answer, 201);
+    const location = answer.headers.location ?? '';
+    for (let offset = 0; offset < body.length; offset = Number(answer.headers['upload-offset'])) {
+      const headers = { 'upload-offset': offset, 'content-type': 'application/offset+octet-stream' };
+      answer = await tus('PATCH', location, headers, body.subarray(offset, offset + Math.ceil(body.length / 3)));
+      if (answer.text.includes('OFFSET_CONFLICT')) answer = await tus('HEAD', location, {});
+      // A POST that got no answer may have replaced this upload since.
+      if (answer.status === 404) return this.uploadInPieces(bpId, id, body);
+      expectStatus(answer, 200, 204);
+    }
+    this.ledger.counts.resumableUploads++;
   }
 
   /** Lists one partner's mailbox, or the feed, without pause, so that it is always at the newest commit. It never ends. */
@@ -120,15 +161,18 @@ export class Traffic {
     const { messages, next } = statusPage.parse(
       (await this.call(false, undefined, `${TRACKING_API}/${direction}`, call)).json,
     );
-    for (const { messageId, status } of messages)
-      Object.assign(this.ledger.messages.get(messageId) ?? {}, { finalStatus: status });
+    for (const { messageId, status, expiresAt } of messages)
+      Object.assign(this.ledger.messages.get(messageId) ?? {}, {
+        finalStatus: status,
+        isExtended: expiresAt === FAR_OFF,
+      });
     if (next) await this.readFinalStatuses(direction, next);
   }
 
   /** Tries the replicas at random until one gives an answer that is neither an outage nor a request to wait. */
   private async call(asPartner: boolean, bpId: string | undefined, path: string, call: Call): Promise<Answer> {
     const authorization = asPartner ? this.partnerTokens.get(bpId ?? '') : this.cluster.applicationToken;
-    const base = path.startsWith(TRACKING_API) ? '' : asPartner ? PARTNER_API : INTERNAL_API;
+    const base = path.startsWith('/api/') ? '' : asPartner ? PARTNER_API : INTERNAL_API;
     while (true) {
       const url = `${this.cluster.urls[randomInt(2)] ?? ''}${base}${path}`;
       const answer = await send(url, { ...call, headers: { ...call.headers, authorization, 'bp-id': bpId } }).catch(
