@@ -1,6 +1,6 @@
 WITH target AS (
-      SELECT m.bp_id AS owner, (NOT swept AND (expires_at IS NULL OR expires_at > now() OR coalesce(feed_positions[1] > (
-  SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) AS available,
+      SELECT m.bp_id AS owner, ((NOT swept AND (expires_at IS NULL OR expires_at > now() OR coalesce(feed_positions[1] > (
+  SELECT min(position) FROM relay WHERE event IN ('received', 'received_avro') AND configured), false))) OR $6 AND NOT swept) AS available,
         date_trunc('milliseconds', greatest(expires_at, kept_until, now())) AS present
       FROM inbound_message m WHERE m.bp_id = $1 AND message_id = $2 FOR UPDATE OF m
     ), extended AS (

@@ -1,6 +1,6 @@
 WITH target AS (
-      SELECT m.mailbox_id AS owner, (NOT swept AND (expires_at > now() OR (event_order IS NOT NULL AND EXISTS (SELECT FROM relay WHERE event = 'sent' AND configured)
-  OR avro_event_order IS NOT NULL AND EXISTS (SELECT FROM relay WHERE event = 'sent_avro' AND configured)))) AS available,
+      SELECT m.mailbox_id AS owner, ((NOT swept AND (expires_at > now() OR (event_order IS NOT NULL AND EXISTS (SELECT FROM relay WHERE event = 'sent' AND configured)
+  OR avro_event_order IS NOT NULL AND EXISTS (SELECT FROM relay WHERE event = 'sent_avro' AND configured)))) OR $6 AND NOT swept) AS available,
         date_trunc('milliseconds', greatest(expires_at, kept_until, now())) AS present
       FROM outbound_message m WHERE m.mailbox_id = (SELECT id FROM mailbox_name box WHERE box.bp_id = $1) AND message_id = $2 FOR UPDATE OF m
     ), extended AS (

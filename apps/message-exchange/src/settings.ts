@@ -133,6 +133,7 @@ const messageexchange = section({
   overdueAfter: duration().default(3 * DAY),
   statusRetention: duration().default(90 * DAY),
   cursorRetention: duration().default(400 * DAY),
+  restoring: flag().default(false),
   sweepInterval: duration(86_400).default(10_000),
   storage: section({ maxInlineBytes: integer(0, 1_048_576).default(65_536), s3: s3.optional() }),
   kafka,

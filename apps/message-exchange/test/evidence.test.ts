@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { createDatabase } from '@waypost/local-stack';
-import { eventually, send } from '@waypost/testing';
+import { eventually, send, sql } from '@waypost/testing';
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { keyFile, logLines, newIds, outcome, partnerOf, refusal, sha256, startExchange, V3 } from './exchange.js';
 
@@ -149,6 +149,26 @@ test('the audit list is filtered by partner, message, subject and time', async (
   ]).toEqual([['ERASED'], ['WITHDRAWN'], ['SUSPENDED', 'ERASED'], ['WITHDRAWN']]);
 });
 
+test('an entry that is put back replaces no eraser, and an extension that comes too late is named', async () => {
+  const [partner, [erased, expired]] = [partnerOf(exchange), newIds(2)];
+  for (const id of [erased, expired]) await partner.publish(id, 'a');
+  const { events } = (await partner.erase('outbound', erased)).json;
+  await sql(exchange.databaseUrl, `UPDATE outbound_message SET expires_at = now() WHERE message_id = $1`, [expired]);
+  const entry = {
+    at: new Date(new Date(events[0].at).getTime() + 1),
+    subject: 'other',
+    bpId: partner.bpId,
+    direction: 'outbound',
+  };
+  const restore = async (more) =>
+    (await partner.operate('POST', '/audit/restoration', { body: { ...entry, ...more } })).json.outcome;
+  await restore({ action: 'ERASED', messageId: erased });
+  expect([
+    (await partner.status(erased)).json.events,
+    await restore({ action: 'EXTENDED', messageId: expired, until: '2099-01-01T00:00:00Z' }),
+  ]).toEqual([events, 'TOO_LATE']);
+});
+
 describe('after a restore, the entries from the log', () => {
   const [bpId, [erased, withdrawn, sent, extended, repeated]] = [randomUUID(), newIds(5)];
   const until = '2099-01-01T00:00:00.000Z';
@@ -183,7 +203,8 @@ describe('after a restore, the entries from the log', () => {
     entries = logged();
     expect(entries).toEqual((await audit()).reverse());
 
-    partner = partnerOf(await startExchange({ 'datasource.url': backup }), bpId);
+    await sql(backup, `UPDATE outbound_message SET expires_at = now() WHERE message_id = $1`, [extended]);
+    partner = partnerOf(await startExchange({ 'datasource.url': backup, '.restoring': true }), bpId);
     expect([(await partner.download(erased)).status, (await partner.download(sent)).status]).toEqual([200, 200]);
   });
 
@@ -209,6 +230,10 @@ describe('after a restore, the entries from the log', () => {
       await partner.statusOf(withdrawn),
       (await partner.status(extended)).json.expiresAt,
     ]).toEqual([TIME, 'WITHDRAWN', until]);
+    expect((await partner.status(erased)).json.events.find(({ action }) => action === 'ERASED')).toMatchObject({
+      action: 'ERASED',
+      restoredBy: 'operator',
+    });
     expect(await audit()).toEqual(entries.map((entry) => ({ ...entry, restoredBy: 'operator' })));
   });
 

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { eventually, sql } from '@waypost/testing';
+import pg from 'pg';
 import {
   idsIn,
   logLines,
@@ -111,7 +112,7 @@ describe.each([
       const refused = await partner[get](id, { headers });
       expect([outcome(refused), refused.headers['message-id']]).toEqual(['503 PAYLOAD_DAMAGED', id]);
     }
-    expect([(await read()).status, (await count()) - before]).toEqual(['WAITING', 1]);
+    expect([(await read()).status, (await count()) - before]).toEqual(['WAITING', 3]);
     expect(logLines(exchange)).toContainEqual(expect.objectContaining({ msg: 'a payload is damaged', messageId: id }));
     writeFileSync(file, payload);
     expect(sha256((await partner[get](id)).bytes)).toBe(sha256(payload));
@@ -166,6 +167,19 @@ describe('a redelivery', () => {
       ]);
     },
   );
+
+  test('is refused if its original is erased while the payload is copied', async () => {
+    const [partner, [id, copy], gate] = [partnerOf(exchange), newIds(2), new pg.Client(exchange.databaseUrl)];
+    await partner.publish(id, randomBytes(100_000));
+    await gate.connect();
+    await gate.query('BEGIN; LOCK loose_payload IN SHARE MODE');
+    const answer = redeliver(partner, id, copy);
+    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE 'INSERT INTO "loose%'`;
+    await eventually('the copy has begun', async () => (await sql(exchange.databaseUrl, waiting)).length);
+    await gate.query(`UPDATE outbound_message SET swept = true, erased_at = now() WHERE message_id = '${id}'; COMMIT`);
+    await gate.end();
+    expect([outcome(await answer), idsIn(await partner.poll())]).toEqual(['409 PAYLOAD_GONE', []]);
+  });
 
   test('needs a free id, an open partner and a whole payload', async () => {
     const [partner, [id, twin, withdrawn, damaged]] = [partnerOf(exchange), newIds(4)];

@@ -237,6 +237,16 @@ test('an unfinished upload counts towards the quota, and not against itself', as
   expect(answers.map(outcome)).toEqual(['429 QUOTA_EXCEEDED', '429 QUOTA_EXCEEDED', '204', '201']);
 });
 
+test('unfinished uploads that are over a later quota together do not block each other', async () => {
+  const partner = partnerOf(one);
+  const uploads = [await started(Buffer.alloc(6), {}, partner), await started(Buffer.alloc(6), {}, partner)];
+  await partner.configure({ maxInboundBytes: 10 });
+  expect([outcome(await uploads[0].patch(0)), outcome(await uploads[1].patch(0))]).toEqual([
+    '204',
+    '429 QUOTA_EXCEEDED',
+  ]);
+});
+
 test('a partner has at most 100 unfinished ones, on all replicas together', async () => {
   const bpId = randomUUID();
   const replicas = [partnerOf(one, bpId), partnerOf(two, bpId)];

@@ -159,6 +159,21 @@ describe('the database', () => {
     expect(new Set((await stuck).map(outcome))).toEqual(new Set(['200', '404 MESSAGE_NOT_FOUND']));
   });
 
+  test("an application's slow downloads leave connections for the others", async () => {
+    const [hog, quiet] = [partnerOf(exchange), partnerOf(exchange)];
+    let stuck;
+    await whileLocked(exchange, 'LOCK inbound_message', async () => {
+      stuck = Promise.all(newIds(60).map((id) => hog.collect(id)));
+      const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%AS wanted%'`;
+      await eventually('they wait', async () => (await sql(exchange.databaseUrl, waiting)).length);
+      expect([outcome(await quiet.poll()), (await sql(exchange.databaseUrl, waiting)).length <= 2]).toEqual([
+        '200',
+        true,
+      ]);
+    });
+    expect(new Set((await stuck).map(outcome))).toEqual(new Set(['404 MESSAGE_NOT_FOUND']));
+  });
+
   test('readiness is answered while every connection of the pool waits', async () => {
     const own = await startExchange({ 'datasource.pool-size': 2 });
     const partner = partnerOf(own);

@@ -16,6 +16,14 @@ const reaches = (read, status) => eventually(`it is ${status}`, async () => (awa
 async function inRanges(partner, id, ...ranges) {
   for (const range of ranges) await partner.download(id, { headers: { range: `bytes=${range}` } });
 }
+async function breakOff(partner, id) {
+  const { request, answer } = partner.beginDownload(id);
+  await once(request.end(), 'response');
+  request.destroy();
+  await answer.catch(() => undefined);
+  const short = 'SELECT FROM outbound_message WHERE message_id = $1 AND asked_bytes < size';
+  await eventually('the break is recorded', async () => (await sql(exchange.databaseUrl, short, [id])).length);
+}
 const history = async (partner, direction) =>
   (await partner.changes(direction)).json.changes.map(({ status }) => status);
 const backdate = (id, column, ago) =>
@@ -66,6 +74,11 @@ test.each([
   ['version 3', 10, (partner, id) => partner.download(id, { base: V3 })],
   ['an empty payload', 0, (partner, id) => partner.download(id)],
   ['a resumed range of a file', 200_000, (partner, id) => inRanges(partner, id, '0-4', '5-')],
+  [
+    'a range that resumes a broken download',
+    30_000_000,
+    (partner, id) => breakOff(partner, id).then(() => inRanges(partner, id, '1-')),
+  ],
   ['ranges that overlap', 100, (partner, id) => inRanges(partner, id, '0-49', '10-69', '60-99')],
   ['a suffix that is all of it', 100, (partner, id) => inRanges(partner, id, '-100')],
 ])('the last byte sent by %s makes a message DOWNLOADED', async (_, size, download) => {
@@ -96,15 +109,14 @@ test.each([
   ['its last byte, twice', (partner, id) => inRanges(partner, id, '-1', '-1'), '409 ALREADY_DELIVERED'],
   ['its start and its end', (partner, id) => inRanges(partner, id, '0-9', '49999990-'), '409 ALREADY_DELIVERED'],
   [
-    'a broken download',
+    'a broken download, and then its end',
     async (partner, id) => {
-      const { request, answer } = partner.beginDownload(id);
-      await once(request.end(), 'response');
-      request.destroy();
-      await answer.catch(() => undefined);
+      await breakOff(partner, id);
+      await inRanges(partner, id, '49999990-');
     },
     '409 ALREADY_DELIVERED',
   ],
+  ['a broken download', breakOff, '409 ALREADY_DELIVERED'],
 ])('%s leaves it WAITING', async (_, look, withdrawal) => {
   const [{ partner, id }, marker] = [await published(Buffer.alloc(50_000_000)), randomUUID()];
   await look(partner, id);

@@ -24,6 +24,7 @@ export async function migrate(
 ): Promise<void> {
   let deadline: number | undefined;
   for (let attempt = 0; ; attempt++) {
+    const startedAt = Date.now();
     try {
       await migrateOnce(settings, migrations, needsSession);
       return;
@@ -31,6 +32,8 @@ export async function migrate(
       if (!(error instanceof Error) || error instanceof SettingsError) throw error;
       const code = 'code' in error ? String(error.code) : '';
       deadline ??= Date.now() + PATIENCE_MS;
+      // A migration that met a lock may have worked for minutes before it, which is no waiting.
+      if (attempt > 0 && code === '55P03') deadline += Date.now() - startedAt;
       // ENOENT is a Unix socket that the server has not made yet.
       if (!(isOutage(error) || code === 'ENOENT') || Date.now() > deadline) {
         throw new SettingsError(

@@ -2,7 +2,7 @@ import { Controller, Get, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ProblemFilter } from '@waypost/problems';
 import { GuardedBy, Public, RouteGuard } from './route-access.js';
-import { takeTurnToDiscard } from './sharing/turns.js';
+import { takeTurnToDiscard } from '@waypost/concurrency';
 
 @Controller('plain')
 class Plain {

@@ -21,8 +21,11 @@ const nextMillisecond = (at: Date): Date => new Date(at.getTime() + 1);
 export class AuditRepository {
   constructor(private readonly database: Database) {}
 
+  /** A second entry for one copy is dropped. */
   async add(entry: NewAuditEntry): Promise<void> {
-    await this.database.write((manager) => manager.insert(AuditEntity, entry));
+    await this.database.write((manager) =>
+      manager.createQueryBuilder().insert().into(AuditEntity).values(entry).orIgnore().execute(),
+    );
   }
 
   /** The latest entry first. */
@@ -39,7 +42,7 @@ export class AuditRepository {
     return this.database.read((manager) => manager.find(AuditEntity, { where, order: { id: 'DESC' }, take: size }));
   }
 
-  /** The withdrawal and the erasure of a message. An earlier message may have had its id. */
+  /** The withdrawal and the erasure of a message. An earlier message may have had its id. Restored entries come last. */
   removalsOf({
     direction,
     bpId,
@@ -53,16 +56,13 @@ export class AuditRepository {
       action: Any<AuditAction>(['WITHDRAWN', 'ERASED']),
       at: MoreThanOrEqual(storedAt),
     };
-    return this.database.read((manager) => manager.find(AuditEntity, { where, order: { at: 'ASC' } }));
+    const order = { restoredBy: { direction: 'ASC', nulls: 'FIRST' }, id: 'ASC' } as const;
+    return this.database.read((manager) => manager.find(AuditEntity, { where, order }));
   }
 
   has({ at, action, bpId, messageId }: NewAuditEntry & { at: Date }): Promise<boolean> {
     const then: FindOperator<Date> = And(MoreThanOrEqual(at), LessThan(nextMillisecond(at)));
     return this.exists({ action, bpId, messageId: messageId ?? IsNull(), at: then });
-  }
-
-  hasCopy({ bpId, messageId }: Addressed, copyId: string): Promise<boolean> {
-    return this.exists({ bpId, messageId, copyId });
   }
 
   /** Whether one of these actions was done to the partner after that time. */

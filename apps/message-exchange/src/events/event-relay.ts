@@ -73,6 +73,7 @@ export class EventRelay implements OnModuleInit, OnModuleDestroy {
     reportBacklog(`${event}_event`, `The ${event} events that wait for the broker`, backlog);
     if (destination) {
       await outbox.setConfigured(true);
+      if (this.settings.messageexchange.restoring) return;
       const route = { ...destination, outbox, publisher: new EventPublisher(this.settings.kafka, SERVICE) };
       const isWoken = outbox instanceof ReceivedOutbox;
       const loop = this.loops.add(`relaying ${event} events`, isWoken ? PAUSE_MS.woken : PAUSE_MS.others, () =>

@@ -35,13 +35,13 @@ export class InboundService {
   ) {}
 
   async upload(message: NewMessage, upload: Upload): Promise<void> {
-    const { bpId } = message;
+    const [{ bpId }, isReserved] = [message, upload.isStored ?? false];
     this.rules.refuseOtherType(message);
-    if (this.hasQuota(bpId)) await this.checkQuota(message, upload.declaredSize ?? 0);
+    if (this.hasQuota(bpId)) await this.checkQuota(message, upload.declaredSize ?? 0, isReserved);
     const insert = (payload: Payload): Promise<boolean> => {
       // A long upload may have begun before the suspension.
       this.rules.refuseIfSuspended(bpId);
-      return this.withinQuota(message, payload.size, () => this.messages.insert(message, payload));
+      return this.withinQuota(message, payload.size, isReserved, () => this.messages.insert(message, payload));
     };
     await this.intake.accept(upload, { direction: 'inbound', bpId, insert, ...this.idOf(message) });
     this.arrivals.announce(FEED);
@@ -55,7 +55,7 @@ export class InboundService {
   ): Promise<Result> {
     this.rules.refuseOtherType(message);
     await this.intake.refuseIfTaken(this.idOf(message), declared);
-    return this.withinQuota(message, declared.size, reserve);
+    return this.withinQuota(message, declared.size, false, reserve);
   }
 
   async find(messageId: string, caller: Caller): Promise<InboundMessage> {
@@ -90,12 +90,17 @@ export class InboundService {
     return this.rules.quotaOf(bpId) !== undefined;
   }
 
-  private checkQuota(message: Addressed, size: number): Promise<void> {
-    return this.quotas.check(message, size, () => this.idOf(message).findTaken().then(Boolean));
+  private checkQuota(message: Addressed, size: number, isReserved: boolean): Promise<void> {
+    return this.quotas.check(message, size, isReserved, () => this.idOf(message).findTaken().then(Boolean));
   }
 
-  private withinQuota<Result>(message: Addressed, size: number, store: () => Promise<Result>): Promise<Result> {
+  private withinQuota<Result>(
+    message: Addressed,
+    size: number,
+    isReserved: boolean,
+    store: () => Promise<Result>,
+  ): Promise<Result> {
     if (!this.hasQuota(message.bpId)) return store();
-    return this.quotas.inTurn(message.bpId, () => this.checkQuota(message, size).then(store));
+    return this.quotas.inTurn(message.bpId, () => this.checkQuota(message, size, isReserved).then(store));
   }
 }

@@ -64,13 +64,14 @@ export class Intake {
     );
   }
 
-  /** Refuses a payload, before it has come, whose id belongs to another one. */
+  /** Refuses a payload, before it has come, whose id belongs to another one. Gives whether it is a repetition. */
   async refuseIfTaken<Taken extends StoredMessage>(
     { findTaken, isOwn }: Pick<Destination<Taken>, 'findTaken' | 'isOwn'>,
     declared: { size?: number; sha256?: string },
-  ): Promise<void> {
+  ): Promise<boolean> {
     const taken = await findTaken();
     if (taken) refuseConflict(taken, isOwn(taken), declared);
+    return taken !== undefined;
   }
 
   /** Runs `receive` within the partner's limit of uploads and the sender's share of the memory. */
@@ -78,7 +79,7 @@ export class Intake {
     upload: Pick<Upload, 'sender' | 'declaredSize' | 'isStored'>,
     { direction, bpId }: Pick<Destination<unknown>, 'direction' | 'bpId'>,
     receive: (share: CallerKey) => Promise<Result>,
-    checkFirst?: () => Promise<void>,
+    checkFirst?: () => Promise<unknown>,
   ): Promise<Result> {
     const { sender, declaredSize, isStored } = upload;
     const partner = shareOf(bpId, direction === 'inbound' ? 'incoming' : 'outgoing');

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
+import type { Digests } from '../payloads/payload.js';
 import { problem } from '../problems.js';
-
-/** In hexadecimal. */
-export type Digests = Partial<Record<'sha-256' | 'sha-512', string>>;
 
 /**
  * Passes the body on, and then checks its SHA-512 and that an announced digest has come. SHA-256 needs no such pass,

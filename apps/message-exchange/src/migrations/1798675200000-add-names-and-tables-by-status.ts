@@ -27,15 +27,15 @@ const UNQUOTE = `
 /**
  * PostgreSQL rewrites every index entry of a row when an indexed column changes, or when its page is full. So the status
  * is indexed in a narrow table, and the messages' pages keep room for a second version of each row. Triggers keep that
- * table, whichever release writes the message.
+ * table, whichever release writes the message. It also has the columns that searches filter by without an index.
  */
-function tableByStatus(direction: string, owner: string, ownerType: string, storedAt: string): string {
+function tableByStatus(direction: string, owner: string, ownerType: string, storedAt: string, filter: string): string {
   const [messages, table] = [`${direction}_message`, `${direction}_status`];
   const ended = (row: string): string => `CASE WHEN ${row}.swept THEN ${row}.expires_at END`;
   const due = (row: string): string =>
     `CASE WHEN ${row}.status = 'DOWNLOADED' AND ${row}.erased_at IS NULL THEN ${row}.receipt_due_at END`;
   const entry = (row: string): string =>
-    `${row}.${storedAt}, ${ended(row)}, ${due(row)}, ${row}.message_id, ${row}.${owner}, ${row}.status, ${row}.message_type`;
+    `${row}.${storedAt}, ${ended(row)}, ${due(row)}, ${row}.message_id, ${row}.${owner}, ${row}.status, ${row}.message_type, ${row}.${filter}`;
   return `
     CREATE TABLE IF NOT EXISTS ${table} (
       stored_at timestamptz,
@@ -45,6 +45,7 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
       ${owner} ${ownerType},
       status text COLLATE "C",
       message_type text COLLATE "C" NOT NULL,
+      ${filter} text COLLATE "C" NOT NULL,
       PRIMARY KEY (status, stored_at, message_id, ${owner})
     );
 
@@ -60,7 +61,7 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
       WHERE (status, stored_at, message_id, ${owner}) = (OLD.status, OLD.${storedAt}, OLD.message_id, OLD.${owner});
       IF NEW.status <> 'FORGOTTEN' THEN
         INSERT INTO ${table} VALUES (${entry('NEW')})
-        ON CONFLICT (status, stored_at, message_id, ${owner}) DO UPDATE SET ended_at = excluded.ended_at;
+        ON CONFLICT (status, stored_at, message_id, ${owner}) DO UPDATE SET ended_at = excluded.ended_at, ${filter} = excluded.${filter};
       END IF;
       RETURN NULL;
     END $$;
@@ -69,7 +70,7 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
       SET (fillfactor = 50);
     CREATE OR REPLACE TRIGGER list AFTER INSERT ON ${messages} REFERENCING NEW TABLE AS added
       EXECUTE FUNCTION list_${messages}s();
-    CREATE OR REPLACE TRIGGER relist AFTER UPDATE OF status, swept, expires_at, erased_at, receipt_due_at, ${storedAt}, message_type
+    CREATE OR REPLACE TRIGGER relist AFTER UPDATE OF status, swept, expires_at, erased_at, receipt_due_at, ${storedAt}, message_type, ${filter}
       ON ${messages} FOR EACH ROW
       WHEN ((${entry('OLD')}) IS DISTINCT FROM (${entry('NEW')})) EXECUTE FUNCTION relist_${messages}();
     CREATE OR REPLACE TRIGGER unlist AFTER DELETE ON ${messages} FOR EACH ROW
@@ -87,8 +88,8 @@ export class AddNamesAndTablesByStatus1798675200000 implements MigrationInterfac
     for (const step of [
       NAMES,
       UNQUOTE,
-      tableByStatus('outbound', 'mailbox_id', 'bigint', 'sent_at'),
-      tableByStatus('inbound', 'bp_id', 'text COLLATE "C"', 'received_at'),
+      tableByStatus('outbound', 'mailbox_id', 'bigint', 'sent_at', 'topic_name'),
+      tableByStatus('inbound', 'bp_id', 'text COLLATE "C"', 'received_at', 'scan_status'),
     ]) {
       await runner.manager.transaction((manager) => manager.query(step));
     }

@@ -9,6 +9,7 @@ const DIRECTIONS = [
     direction: 'outbound',
     owner: 'mailbox_id',
     storedAt: 'sent_at',
+    filter: 'topic_name',
     key: ['mailbox_id', 'message_id'],
     start: ['0', NIL],
     ownerOfChange: '(SELECT id FROM mailbox_name WHERE bp_id = c.bp_id)',
@@ -17,11 +18,22 @@ const DIRECTIONS = [
     direction: 'inbound',
     owner: 'bp_id',
     storedAt: 'received_at',
+    filter: 'scan_status',
     key: ['message_id'],
     start: [NIL],
     ownerOfChange: 'c.bp_id',
   },
 ];
+
+/** A batch and the previous release's sweep can each wait for an entry of the other. The batch is then repeated. */
+async function fillFrom(runner: QueryRunner, fill: string, from: string[]): Promise<{ last: string[] }[]> {
+  try {
+    return await runner.manager.query<{ last: string[] }[]>(fill, from);
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === '40P01') return fillFrom(runner, fill, from);
+    throw error;
+  }
+}
 
 /** Lists the messages that were stored before the triggers existed. It locks none of them. */
 export class FillTablesByStatus1798675200001 implements MigrationInterface {
@@ -30,19 +42,20 @@ export class FillTablesByStatus1798675200001 implements MigrationInterface {
 
   async up(runner: QueryRunner): Promise<void> {
     await createIndexConcurrently(runner, 'change_with_reason', 'status_change (message_id) WHERE reason IS NOT NULL');
-    for (const { direction, owner, storedAt, key, start, ownerOfChange } of DIRECTIONS) {
+    for (const { direction, owner, storedAt, filter, key, start, ownerOfChange } of DIRECTIONS) {
       const [messages, table] = [`${direction}_message`, `${direction}_status`];
       // Each batch starts with the last row of the one before, and the last batch has no other.
       const fill = `
         WITH batch AS (
-          SELECT ${storedAt}, CASE WHEN swept THEN expires_at END, NULL::timestamptz, message_id, ${owner}, status, message_type FROM ${messages}
+          SELECT ${storedAt}, CASE WHEN swept THEN expires_at END, NULL::timestamptz, message_id, ${owner}, status, message_type, ${filter}
+          FROM ${messages}
           WHERE (${key.join()}) >= (${key.map((_, at) => `$${at + 1}`).join()}) ORDER BY ${key.join()} LIMIT ${BATCH}
         ), listed AS (
           INSERT INTO ${table} SELECT * FROM batch WHERE status <> 'FORGOTTEN' ON CONFLICT DO NOTHING
         )
         SELECT ARRAY[${key.join('::text, ')}::text] AS last FROM batch ORDER BY ${key.join()} OFFSET ${BATCH - 1}`;
       for (let from: string[] | undefined = start; from;) {
-        const rows: { last: string[] }[] = await runner.manager.query(fill, from);
+        const rows: { last: string[] }[] = await fillFrom(runner, fill, from);
         from = rows[0]?.last;
       }
 

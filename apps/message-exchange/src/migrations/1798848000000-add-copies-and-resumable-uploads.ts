@@ -4,7 +4,8 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 const STEPS = [
   'ALTER TABLE outbound_message ADD IF NOT EXISTS damaged boolean, ADD IF NOT EXISTS kept_until timestamptz, ADD IF NOT EXISTS copy_of uuid',
   'ALTER TABLE inbound_message ADD IF NOT EXISTS damaged boolean, ADD IF NOT EXISTS kept_until timestamptz',
-  'ALTER TABLE audit_entry ADD IF NOT EXISTS until timestamptz, ADD IF NOT EXISTS copy_id uuid',
+  `ALTER TABLE audit_entry ADD IF NOT EXISTS until timestamptz, ADD IF NOT EXISTS copy_id uuid;
+   CREATE UNIQUE INDEX IF NOT EXISTS audit_by_copy ON audit_entry (copy_id, message_id, bp_id) WHERE copy_id IS NOT NULL`,
   `CREATE TABLE IF NOT EXISTS resumable_upload (
      id uuid PRIMARY KEY,
      message_id uuid NOT NULL,

@@ -35,13 +35,14 @@ export class Redeliveries {
     const findTaken = (): Promise<OutboundMessage | undefined> =>
       this.lookUps.findOutbound({ bpId, messageId: copyId }, caller.key);
     const isOwn = (taken: OutboundMessage): boolean => taken.copyOf === messageId;
-    await this.intake.refuseIfTaken({ findTaken, isOwn }, {});
-    if (!(await findTaken())) {
+    if (!(await this.intake.refuseIfTaken({ findTaken, isOwn }, {}))) {
       this.rules.refuseIfClosed(bpId);
-      const original = await this.lookUps.findOutbound(key, caller.key);
-      if (!original?.available) throw problem('PAYLOAD_GONE');
-      const insert = (payload: Payload): Promise<boolean> =>
-        this.messages.insert(copyOf(original, copyId, caller), payload);
+      const original = await this.available(key, caller);
+      const insert = async (payload: Payload): Promise<boolean> => {
+        // The original may have been erased while its payload was copied.
+        await this.available(key, caller);
+        return this.messages.insert(copyOf(original, copyId, caller), payload);
+      };
       const chunks = this.payloads.chunksOf(original, caller.key);
       const upload = {
         chunks,
@@ -59,7 +60,6 @@ export class Redeliveries {
     }
     this.arrivals.announce(bpId);
     // A crash may have come between the copy and its entry, and then the repetition writes it.
-    if (await this.audit.hasCopy(key, copyId)) return;
     await this.audit.add({
       action: 'REDELIVERED',
       subject: caller.subject,
@@ -69,6 +69,12 @@ export class Redeliveries {
       messageId,
       copyId,
     });
+  }
+
+  private async available(key: Addressed, caller: Caller): Promise<OutboundMessage> {
+    const message = await this.lookUps.findOutbound(key, caller.key);
+    if (!message?.available) throw problem('PAYLOAD_GONE');
+    return message;
   }
 }
 

@@ -22,13 +22,22 @@ export class Quotas {
     this.turns = new FairSlots(Infinity, { each: 1, longestWaitMs: datasource.timeout });
   }
 
-  /** `isRepetition` lets a message pass that is already stored, and so adds nothing. */
-  async check(message: Addressed, size: number, isRepetition: () => Promise<boolean>): Promise<void> {
+  /**
+   * `isRepetition` lets a message pass that is already stored, and so adds nothing.
+   * A resumable upload that finishes `isReserved`, and must not wait for other unfinished ones, which would wait for it in turn.
+   */
+  async check(
+    message: Addressed,
+    size: number,
+    isReserved: boolean,
+    isRepetition: () => Promise<boolean>,
+  ): Promise<void> {
     const { bpId } = message;
     const quota = this.rules.quotaOf(bpId);
     if (quota === undefined) return;
     // In this order, an upload that finishes meanwhile is counted at least once.
-    const waiting = (await this.uploads.unfinishedBytes(message)) + (await this.store.waitingInboundBytes(bpId));
+    const unfinished = isReserved ? 0 : await this.uploads.unfinishedBytes(message);
+    const waiting = unfinished + (await this.store.waitingInboundBytes(bpId));
     if (waiting + size <= quota || (await isRepetition())) return;
     throw problem(
       'QUOTA_EXCEEDED',

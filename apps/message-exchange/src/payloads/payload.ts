@@ -11,3 +11,6 @@ export interface Payload {
 }
 
 export const wholeOf = ({ size }: Payload): ByteRange => ({ start: 0, end: size - 1 });
+
+/** What a sender declares about a payload, in hexadecimal. */
+export type Digests = Partial<Record<'sha-256' | 'sha-512', string>>;

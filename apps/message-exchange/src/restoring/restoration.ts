@@ -7,6 +7,7 @@ import type { PartnerChange } from '../partners/partner.repository.js';
 import { PartnersService } from '../partners/partners.service.js';
 import { Extensions } from '../tracking/extensions.js';
 import { Removals } from '../tracking/removals.js';
+import { Statuses } from '../tracking/statuses.js';
 
 export const RESTORATION_OUTCOMES = ['APPLIED', 'NOTED', 'TOO_LATE'] as const;
 type Outcome = (typeof RESTORATION_OUTCOMES)[number];
@@ -28,16 +29,28 @@ export class Restoration {
     private readonly partners: PartnersService,
     private readonly removals: Removals,
     private readonly extensions: Extensions,
+    private readonly statuses: Statuses,
   ) {}
 
   async restore(entry: LostEntry, operator: Caller): Promise<Outcome> {
     const outcome = await this.apply(entry, operator).catch((error: unknown) => {
       if (!(error instanceof Problem) || error.status >= 429) throw error;
-      // A message that is not there, has expired or lasts longer anyway needs nothing more.
+      // A message that is not there, or lasts longer anyway, needs nothing more.
+      if (error.code === 'PAYLOAD_GONE') return this.outcomeOfLateExtension(entry, operator);
       return error.code === 'ALREADY_DELIVERED' ? 'TOO_LATE' : 'NOTED';
     });
     if (!(await this.audit.has(entry))) await this.audit.add({ ...entry, restoredBy: operator.subject });
     return outcome;
+  }
+
+  /** A message that should still be there is lost, unless somebody has removed it on purpose. */
+  private async outcomeOfLateExtension(
+    { direction, bpId, messageId, until }: LostEntry,
+    operator: Caller,
+  ): Promise<Outcome> {
+    if (!direction || !messageId || !until || until < new Date()) return 'NOTED';
+    const { status, erasedAt } = await this.statuses.find({ direction, bpId, messageId }, operator);
+    return status === 'WITHDRAWN' || erasedAt ? 'NOTED' : 'TOO_LATE';
   }
 
   private async apply(entry: LostEntry, operator: Caller): Promise<Outcome> {

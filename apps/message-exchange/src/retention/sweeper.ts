@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { BackgroundLoops } from '@waypost/concurrency';
 import { DatabaseSession } from '@waypost/database';
-import { SETTINGS } from '@waypost/service';
+import { log, SETTINGS } from '@waypost/service';
 import { BATCH, ExpiryRepository } from '../messages/store/retention/expiry.repository.js';
 import { UploadRepository } from '../messages/store/storing/upload.repository.js';
 import { DIRECTIONS } from '../messages/store/tables/directions.js';
@@ -25,7 +25,11 @@ export class Sweeper {
     payloads: PayloadsService,
     loops: BackgroundLoops,
   ) {
-    const { sweepInterval } = settings.messageexchange;
+    const { sweepInterval, restoring } = settings.messageexchange;
+    if (restoring) {
+      log.warn('this replica neither sweeps nor relays events, because svc.messageexchange.restoring is set');
+      return;
+    }
     const loop = (task: string, sweep: () => Promise<boolean>): { wake: () => void } =>
       loops.add(task, sweepInterval, async () => (await session.leads(task)) && sweep());
     // Two loops, so that a store that hangs does not hold up the sweep of the database.
@@ -35,7 +39,13 @@ export class Sweeper {
 
   /** Tells whether more may be waiting. */
   private async sweepMessages(): Promise<boolean> {
-    const { statusRetention, cursorRetention } = this.settings.messageexchange;
+    const { statusRetention, cursorRetention, messageTypes } = this.settings.messageexchange;
+    // A forgotten cursor lists its mailbox from the start, so it must outlast the messages before it.
+    const idRetention = Math.max(
+      cursorRetention,
+      statusRetention,
+      ...messageTypes.map(({ retention = 0 }) => retention),
+    );
     const overdueAfter = overdueAfterOf(this.settings.messageexchange);
     const counts = [await this.expiry.forgetChanges(statusRetention)];
     for (const direction of DIRECTIONS) {
@@ -52,7 +62,7 @@ export class Sweeper {
         expired.length,
         await this.expiry.forgetStatuses(direction, statusRetention),
       );
-      counts.push(await this.expiry.forgetIds(direction, Math.max(cursorRetention, statusRetention)));
+      counts.push(await this.expiry.forgetIds(direction, idRetention));
     }
     return (await this.uploads.removeExpired()) || counts.includes(BATCH);
   }

@@ -11,10 +11,12 @@ import type { ChunkSink } from '../payloads/payload-store.js';
 import { wholeOf } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import type { Settings } from '../settings.js';
+import { DamageCheck } from '../tracking/damage-check.js';
 import { StatusChanges } from '../tracking/status-changes.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { Clamd, ClamdUnreachable, verdictOf } from './clamd.js';
 
+const SCAN = CallerKey.task('scan');
 const MAX_FAILURES = 5;
 /** A verdict that waits for its commit leaves its slot to the next scan, as long as no more than this many wait. */
 const MAX_UNRECORDED = 512;
@@ -50,6 +52,7 @@ export class Scanner {
     private readonly payloads: PayloadsService,
     private readonly arrivals: ArrivalNotifier,
     private readonly changes: StatusChanges,
+    private readonly damage: DamageCheck,
     loops: BackgroundLoops,
   ) {
     this.settings = settings.messageexchange.malwarescan;
@@ -120,7 +123,7 @@ export class Scanner {
     }, HEARTBEAT_MS);
     try {
       const read = (sink: ChunkSink): Promise<void> =>
-        this.payloads.read(claim, wholeOf(claim), CallerKey.task('scan'), sink);
+        this.damage.guard('inbound', claim, SCAN, () => this.payloads.read(claim, wholeOf(claim), SCAN, sink));
       const reply = await this.clamd.scan(read, giveUp.signal);
       const status = verdictOf(reply);
       if (!status) throw new Error(`clamd answered: ${reply}`);

@@ -4,13 +4,13 @@ import { Problem } from '@waypost/problems';
 import { log } from '@waypost/service';
 import { Counter } from 'prom-client';
 import { DeliveryRepository } from '../messages/store/delivery/delivery.repository.js';
-import { DIRECTIONS, type Direction } from '../messages/store/tables/directions.js';
-import type { StoredMessage } from '../messages/store/tables/message.entities.js';
+import { DIRECTIONS, type Addressed, type Direction } from '../messages/store/tables/directions.js';
+import type { Payload } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 
 const found = new Counter({
   name: 'exchange_damaged_payloads_total',
-  help: 'Payloads that were found to differ from their SHA-256.',
+  help: 'Reads that found a payload to differ from its SHA-256.',
   labelNames: ['direction'],
 });
 for (const direction of DIRECTIONS) found.inc({ direction }, 0);
@@ -28,23 +28,23 @@ export class DamageCheck {
   /** Runs `read`, unless the payload was found damaged and still is. */
   async guard<Result>(
     direction: Direction,
-    message: StoredMessage,
+    message: Payload & Addressed & { damaged: boolean | null },
     caller: CallerKey,
     read: () => Promise<Result>,
   ): Promise<Result> {
     const { bpId, messageId, key } = message;
-    if (message.damaged) {
-      await this.payloads.verify(message, caller);
-      await this.store.markDamage(direction, message, false);
-      log.info({ direction, bpId, messageId }, 'a damaged payload is whole again');
-    }
     try {
+      if (message.damaged) {
+        await this.payloads.verify(message, caller);
+        await this.store.markDamage(direction, message, false);
+        log.info({ direction, bpId, messageId }, 'a damaged payload is whole again');
+      }
       return await read();
     } catch (error) {
       if (!isDamage(error)) throw error;
       found.inc({ direction });
       log.error({ direction, bpId, messageId, key: key ?? undefined }, 'a payload is damaged');
-      await this.store.markDamage(direction, message, true);
+      if (!message.damaged) await this.store.markDamage(direction, message, true);
       throw error;
     }
   }

@@ -1,3 +1,4 @@
+import { log } from '@waypost/service';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Caller } from '@waypost/auth';
@@ -27,6 +28,13 @@ const BATCH = 500;
 /** Downloads that end within this time after a record share the next one. */
 const GATHER_MS = 10;
 
+interface StartedDownload {
+  /** Whether it reaches the last byte, and all bytes before it were sent earlier. */
+  completes: boolean;
+  /** Records that the bytes from this offset on were not sent. */
+  breakOffAt: (offset: number) => Promise<void>;
+}
+
 /** Records downloads and receipts. A download's start is durable before its first byte, and its end soon after the last. */
 @Injectable()
 export class Deliveries implements OnModuleDestroy {
@@ -50,17 +58,28 @@ export class Deliveries implements OnModuleDestroy {
   }
 
   /**
-   * Gives whether the range completes the download: it reaches the last byte, and all bytes before it were asked for
-   * earlier. Throws if the message has been withdrawn since it was read.
+   * What a download asks for counts as sent from its start, because a resumed download may come long before a dead link
+   * is noticed. Throws if the message has been withdrawn since it was read.
    */
-  async startDownload(direction: Direction, message: StoredMessage, { start, end }: ByteRange): Promise<boolean> {
+  async startDownload(
+    direction: Direction,
+    message: StoredMessage,
+    { start, end }: ByteRange,
+  ): Promise<StartedDownload> {
     const { bpId, messageId, size, downloadStarted } = message;
     const before = message.askedBytes ?? (downloadStarted ? size : 0);
     const askedBytes = start <= before ? Math.max(before, end + 1) : before;
     const isNews = !downloadStarted || askedBytes > before;
     if (isNews && !(await this.store.startDownload(direction, { bpId, messageId, askedBytes })))
       throw problem('MESSAGE_NOT_FOUND');
-    return start <= before && end === size - 1;
+    const breakOffAt = async (sentBytes: number): Promise<void> => {
+      if (start > before || message.downloadedAt) return;
+      const [asked, sent] = askedBytes > before ? [askedBytes, Math.max(before, sentBytes)] : [undefined, sentBytes];
+      await this.store
+        .breakOff(direction, message, asked, sent)
+        .catch((err: unknown) => log.warn({ err, messageId }, 'a broken download was not recorded'));
+    };
+    return { completes: start <= before && end === size - 1, breakOffAt };
   }
 
   finishDownload(

@@ -10,6 +10,8 @@ export interface RecordedEvent {
   at: Date;
   subject?: string;
   name?: string;
+  /** The subject that put this event's audit entry back after a restore, and on whose word it rests. */
+  restoredBy?: string;
 }
 
 const PARTNERS_OWN: Record<Direction, Action[]> = {
@@ -19,6 +21,13 @@ const PARTNERS_OWN: Record<Direction, Action[]> = {
 
 function eventOf(action: Action, at?: Date | null, subject?: string | null, name?: string | null): RecordedEvent[] {
   return at ? [{ action, at, subject: subject ?? undefined, name: name ?? undefined }] : [];
+}
+
+function removalOf(action: Action, entry?: AuditEntry): RecordedEvent[] {
+  return eventOf(action, entry?.at, entry?.subject, entry?.name).map((event) => ({
+    ...event,
+    restoredBy: entry?.restoredBy ?? undefined,
+  }));
 }
 
 /** Oldest first. Who withdrew or erased a message is in the audit list. */
@@ -34,8 +43,8 @@ export function eventsOf(row: StatusRow, removals: AuditEntry[]): RecordedEvent[
       row.answeredBy,
       row.answeredByName,
     ),
-    ...eventOf('WITHDRAWN', withdrawal?.at, withdrawal?.subject, withdrawal?.name),
-    ...eventOf('ERASED', row.erasedAt && (erasure?.at ?? row.erasedAt), erasure?.subject, erasure?.name),
+    ...removalOf('WITHDRAWN', withdrawal),
+    ...(row.erasedAt && erasure ? removalOf('ERASED', erasure) : eventOf('ERASED', row.erasedAt)),
   ].sort((one, other) => one.at.getTime() - other.at.getTime());
 }
 

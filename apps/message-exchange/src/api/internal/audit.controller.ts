@@ -19,7 +19,7 @@ const restored = z.object({
   outcome: z
     .enum(RESTORATION_OUTCOMES)
     .describe(
-      '`APPLIED`: what the entry records holds again. `NOTED`: only the entry is back, since there was nothing to apply. `TOO_LATE`: the withdrawn message has been sent meanwhile.',
+      '`APPLIED`: what the entry records holds again. `NOTED`: only the entry is back, since there was nothing to apply. `TOO_LATE`: the withdrawn message has been sent meanwhile, or the extended one has been swept.',
     ),
 });
 

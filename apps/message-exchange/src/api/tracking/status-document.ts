@@ -37,6 +37,7 @@ const event = z.object({
   at: moment,
   subject: z.string().optional().describe("The `sub` of the caller's token, if it was recorded."),
   name: z.string().optional().describe("The token's `preferred_username`, or else its `name`."),
+  restoredBy: z.string().optional().describe('The subject that put this event back after a restore.'),
 });
 
 /** What a partner's evidence states. */

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { parseDictionary, type Dictionary } from 'structured-headers';
 import { z } from 'zod';
-import type { Digests } from '../../messages/sha512-check.js';
+import type { Digests } from '../../payloads/payload.js';
 
 const DIGEST_BYTES = { 'sha-256': 32, 'sha-512': 64 };
 

@@ -140,22 +140,30 @@ export class Downloads {
     response: Response,
   ): Promise<void> {
     const { message, range, mayComplete, writeHead } = download;
-    const completes = (await this.deliveries.startDownload(direction, message, range)) && mayComplete;
-    let unsent = range.end + 1 - range.start;
+    const { bodyIdleTimeout } = this.settings.limits;
+    const started = await this.deliveries.startDownload(direction, message, range);
+    const completes = started.completes && mayComplete;
+    let [offset, offeredAt] = [range.start, performance.now()];
     response.locals.messageId = message.messageId;
-    await streamBody(response, this.settings.limits.bodyIdleTimeout, (write) =>
-      this.payloads.read(message, range, share, async (chunk) => {
-        const isLast = (unsent -= chunk.length) <= 0;
-        // A resumed download has not passed the first bytes, so they are read once more before it counts as whole.
-        if (isLast && completes && range.start > 0) await this.payloads.verify(message, share);
-        if (!response.headersSent) writeHead();
-        await write(chunk);
-        if (!isLast) return;
-        if (completes) this.deliveries.finishDownload(direction, message, callerOf(response.req));
-        // A client that has all may hang up before the store is closed, and would count as having left early.
-        response.end();
-      }),
-    );
+    try {
+      await streamBody(response, bodyIdleTimeout, (write) =>
+        this.payloads.read(message, range, share, async (chunk) => {
+          const isLast = offset + chunk.length > range.end;
+          // A resumed download has not passed the first bytes, so they are read once more before it counts as whole.
+          if (isLast && completes && range.start > 0) await this.payloads.verify(message, share);
+          if (!response.headersSent) writeHead();
+          [offset, offeredAt] = [offset + chunk.length, performance.now()];
+          await write(chunk);
+          if (!isLast) return;
+          if (completes) this.deliveries.finishDownload(direction, message, callerOf(response.req));
+          // A client that has all may hang up before the store is closed, and would count as having left early.
+          response.end();
+        }),
+      );
+    } finally {
+      // After a long silence, the client may already have resumed elsewhere and got much further.
+      if (!response.writableEnded && performance.now() - offeredAt < bodyIdleTimeout) await started.breakOffAt(offset);
+    }
   }
 }
 

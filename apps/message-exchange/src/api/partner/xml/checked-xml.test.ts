@@ -1,4 +1,4 @@
-import { MemoryBudget } from '@waypost/service';
+import { MemoryBudget } from '@waypost/concurrency';
 import fc from 'fast-check';
 import { checkedXml } from './checked-xml.js';
 

@@ -79,6 +79,16 @@ const CONFIRM = perDirection((direction) =>
   ),
 );
 
+/** Takes back what a download asked for (`$3`) and was not sent (`$4`), unless another one has changed that number since. */
+const BREAK_OFF = perDirection((direction) =>
+  writeStatement<[bpId: string, messageId: string, askedBytes: number | undefined, sentBytes: number]>(
+    `break-off-${direction}-download`,
+    `
+    UPDATE ${TABLES[direction].name} m SET asked_bytes = CASE WHEN asked_bytes = $3 THEN $4 ELSE greatest(asked_bytes, $4) END
+    WHERE ${ofPartner(direction, '$1')} AND message_id = $2 AND asked_bytes IS NOT NULL AND downloaded_at IS NULL`,
+  ),
+);
+
 const MARK_DAMAGE = perDirection((direction) =>
   writeStatement<[bpId: string, messageId: string, damaged: boolean]>(
     `mark-${direction}-damage`,
@@ -118,6 +128,15 @@ export class DeliveryRepository {
   /** Whether the message is still there, and can no longer be withdrawn. */
   startDownload(direction: Direction, start: DownloadStart): Promise<boolean> {
     return this.starts[direction].submit(start);
+  }
+
+  async breakOff(
+    direction: Direction,
+    { bpId, messageId }: Addressed,
+    askedBytes: number | undefined,
+    sentBytes: number,
+  ): Promise<void> {
+    await this.database.run(BREAK_OFF[direction], bpId, messageId, askedBytes, sentBytes);
   }
 
   finishDownloads(direction: Direction, messages: Handled[]): Promise<Moved[]> {

@@ -7,12 +7,12 @@ import type { Backlog } from '../../../backlog-metrics.js';
 import type { Settings } from '../../../settings.js';
 import { INBOUND_AVAILABLE } from '../tables/availability.js';
 import { backlogOf } from '../tables/backlog.js';
-import { integer, select, uuid, type RowOf } from '../tables/columns.js';
-import { ID, InboundEntity, PAYLOAD } from '../tables/message.entities.js';
+import { integer, select, text, uuid, type RowOf } from '../tables/columns.js';
+import { ID, InboundEntity, PAYLOAD, PROGRESS } from '../tables/message.entities.js';
 import { statusAfter, transition, type Moved } from '../tables/status-transition.js';
 import { retentionOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 
-const CLAIMED = { ...ID, ...PAYLOAD, scanClaim: uuid, scanFailures: integer };
+const CLAIMED = { ...ID, ...PAYLOAD, bpId: text, damaged: PROGRESS.damaged, scanClaim: uuid, scanFailures: integer };
 /** A replica's right to give the verdict on a message. A rescan, or a later claim, ends it. */
 export type ScanClaim = RowOf<typeof CLAIMED>;
 

@@ -1,8 +1,17 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { Database, writeStatement } from '@waypost/database';
+import { SETTINGS } from '@waypost/service';
+import type { Settings } from '../../../settings.js';
 import { ofPartner, perDirection, TABLES, type Actor, type Addressed, type Direction } from '../tables/directions.js';
 
-type Values = [bpId: string, messageId: string, until: Date, subject: string | undefined, name: string | undefined];
+type Values = [
+  bpId: string,
+  messageId: string,
+  until: Date,
+  subject: string | undefined,
+  name: string | undefined,
+  revives: boolean,
+];
 export type ExtensionOutcome = 'gone' | 'earlier' | 'kept';
 
 /** A message that waits for its scan has no expiry, and gets this one with its verdict. Times are compared as clients see them. */
@@ -12,7 +21,7 @@ const EXTEND = perDirection((direction) => {
     `extend-${direction}`,
     `
     WITH target AS (
-      SELECT m.${owner} AS owner, ${available} AS available,
+      SELECT m.${owner} AS owner, (${available} OR $6 AND NOT swept) AS available,
         date_trunc('milliseconds', greatest(expires_at, kept_until, now())) AS present
       FROM ${name} m WHERE ${ofPartner(direction, '$1')} AND message_id = $2 FOR UPDATE OF m
     ), extended AS (
@@ -29,16 +38,30 @@ const EXTEND = perDirection((direction) => {
 
 @Injectable()
 export class ExtensionRepository {
-  constructor(private readonly database: Database) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+  ) {}
 
-  /** Without an actor, the caller writes the audit entry. */
+  /**
+   * Without an actor, the caller writes the audit entry.
+   * A replica that is restoring also extends a message that has expired and still has its payload, since nobody polls meanwhile.
+   */
   async extend(
     direction: Direction,
     { bpId, messageId }: Addressed,
     until: Date,
     actor?: Actor,
   ): Promise<ExtensionOutcome> {
-    const [row] = await this.database.run(EXTEND[direction], bpId, messageId, until, actor?.subject, actor?.name);
+    const [row] = await this.database.run(
+      EXTEND[direction],
+      bpId,
+      messageId,
+      until,
+      actor?.subject,
+      actor?.name,
+      this.settings.messageexchange.restoring,
+    );
     return row?.outcome ?? 'gone';
   }
 }

@@ -91,7 +91,7 @@ function searchSql(direction: Direction, search: Search, bind: (value: unknown) 
   const [microseconds, afterId, afterMailbox] = search.after?.split('_') ?? [];
   const conditions = [
     isByStatus ? 's.status = wanted' : `m.status = ANY (${statuses})`,
-    ...EQUALITY_FILTERS.map((filter) => search[filter] && `m.${nameOf(filter)} = ${bind(search[filter])}`),
+    ...EQUALITY_FILTERS.map((filter) => search[filter] && `${first}.${nameOf(filter)} = ${bind(search[filter])}`),
     search.types && `${first}.message_type = ANY (${bind(search.types)})`,
     search.bpId && `${first}.${owner} = ${ownerOf(bind(search.bpId))}`,
     // The primary key starts with the mailbox, so an id alone is looked up in each.

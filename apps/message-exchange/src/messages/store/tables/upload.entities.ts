@@ -1,11 +1,11 @@
+import type { Digests } from '../../../payloads/payload.js';
 import { amount, entity, flag, integer, primary, text, time, uuid, type Column, type RowOf } from './columns.js';
 import type { NewMessage } from './message.entities.js';
 
 /** What the partner said when it created an upload. */
 export interface Declaration {
   message: NewMessage;
-  /** In hexadecimal. */
-  digests: Partial<Record<'sha-256' | 'sha-512', string>>;
+  digests: Digests;
   /** Header upload-metadata, as it came. */
   metadata: string;
 }
