@@ -1,7 +1,7 @@
 import { userSettings } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
 import { jsonLimitSettings, serviceSettings } from '@waypost/service';
-import { duration, flag, httpUrl, integer, section, text } from '@waypost/settings';
+import { certificatePath, duration, flag, httpUrl, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
 import { RegistryUrl } from './registry/registry-url.js';
 
@@ -22,7 +22,7 @@ const credentials = z
       .trim()
       .regex(/^[!-~]+$/, 'must be the token alone, in ASCII and without spaces')
       .optional(),
-    caFile: text().optional(),
+    caFile: certificatePath().optional(),
     sshKeyFile: text().optional(),
     knownHostsFile: text().optional(),
   })

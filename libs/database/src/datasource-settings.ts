@@ -1,4 +1,4 @@
-import { duration, fileContent, integer, section, text } from '@waypost/settings';
+import { certificateFile, duration, integer, section, text } from '@waypost/settings';
 import type { ClientConfig } from 'pg';
 import { parseIntoClientConfig } from 'pg-connection-string';
 import type { z } from 'zod';
@@ -10,9 +10,7 @@ export const datasourceSettings = section({
       (url) => /^postgres(ql)?:\/\//.test(url) && URL.canParse(url.replace('@/', '@host/')),
       'must be a postgres:// URL',
     ),
-  caFile: fileContent()
-    .refine((pem) => pem.includes('-----BEGIN CERTIFICATE-----'), 'must name a file with certificates in PEM form')
-    .optional(),
+  caFile: certificateFile().optional(),
   poolSize: integer(2, 500).default(10),
   timeout: duration(3600).default(15_000),
 });

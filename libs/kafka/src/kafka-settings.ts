@@ -1,4 +1,4 @@
-import { duration, fileContent, flag, section, text } from '@waypost/settings';
+import { certificateFile, duration, flag, isKeyOf, privateKeyFile, section, text } from '@waypost/settings';
 import { z } from 'zod';
 
 const mechanism = z.enum(['plain', 'scram-sha-256', 'scram-sha-512'], 'must be plain, scram-sha-256 or scram-sha-512');
@@ -15,9 +15,9 @@ export const kafkaSettings = section({
   autoCreateTopics: flag().default(true),
   tls: section({
     enabled: flag().default(false),
-    caFile: fileContent().optional(),
-    certFile: fileContent().optional(),
-    keyFile: fileContent().optional(),
+    caFile: certificateFile().optional(),
+    certFile: certificateFile().optional(),
+    keyFile: privateKeyFile().optional(),
   })
     .refine(({ enabled, caFile, certFile }) => enabled || !(caFile ?? certFile), {
       path: ['enabled'],
@@ -26,6 +26,11 @@ export const kafkaSettings = section({
     .refine(({ certFile, keyFile }) => !certFile === !keyFile, {
       path: ['keyFile'],
       error: 'and cert-file go together',
+    })
+    .refine(({ certFile, keyFile }) => !certFile || !keyFile || isKeyOf(certFile, keyFile), {
+      path: ['keyFile'],
+      error: "is not the key of cert-file's first certificate",
+      when: ({ issues }) => issues.length === 0,
     }),
   sasl: z
     .object({ mechanism: text().trim().toLowerCase().pipe(mechanism), username: text(), password: text() })

@@ -1,3 +1,4 @@
+export { certificateFile, certificatePath, isKeyOf, privateKeyFile } from './certificates.js';
 export { decodeText } from './decode-text.js';
 export { loadSettings, parseSettings, settingNames } from './load-settings.js';
 export { SettingsError } from './settings-error.js';

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { bind, isMapping } from './bind.js';
+import { certificatePath } from './certificates.js';
 import { expandEverywhere, expandWholeValues, type Environment, type Expand } from './placeholders.js';
 import { leaves, nameOf, outline, variableOf, type SettingNode } from './schema-tree.js';
 import { SettingsError } from './settings-error.js';
@@ -7,7 +8,10 @@ import { parseYaml, readSettingsFile } from './settings-file.js';
 
 /** The settings from the file that `SVC_CONFIG_FILE` names, if any, overridden by the environment. */
 export function loadSettings<Settings>(schema: z.ZodType<Settings>, environment: Environment): Settings {
-  const file = environment.SVC_CONFIG_FILE;
+  const { SVC_CONFIG_FILE: file, NODE_EXTRA_CA_CERTS: authorities } = environment;
+  // Only a warning, since a platform may set this variable for every process, whether or not it needs the file.
+  const fault = authorities && certificatePath().safeParse(authorities).error?.issues[0]?.message;
+  if (fault) process.emitWarning(`NODE_EXTRA_CA_CERTS ${fault}`);
   return parseSettings(schema, file ? readSettingsFile(file) : '', environment);
 }
 

@@ -53,7 +53,7 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefaul
   return object.prefault({} as z.input<typeof object>);
 }
 
-/** The path of a file, such as a certificate, which is read at the start. */
+/** The path of a text file, which is read at the start. */
 export function fileContent(): z.ZodType<string, string> {
   return text().transform((path, context) => {
     try {

@@ -1,11 +1,11 @@
-import { duration, fileContent, httpUrl, integer, section, text } from '@waypost/settings';
+import { certificateFile, duration, httpUrl, integer, section, text } from '@waypost/settings';
 import type { z } from 'zod';
 
 export const openSearchSettings = section({
   url: httpUrl().optional(),
   username: text().optional(),
   password: text().optional(),
-  caFile: fileContent().optional(),
+  caFile: certificateFile().optional(),
   indexPrefix: text()
     .trim()
     .regex(/^[a-z\d][a-z\d_.-]{0,39}$/, 'must be up to 40 small letters, digits, dots, dashes and underscores')
