@@ -16,5 +16,4 @@ import { BooksProvider } from './books.provider.js';
 })
 class AppModule {}
 
-const app = await NestFactory.create(AppModule);
-await app.listen(process.env.PORT ?? 3000, '127.0.0.1');
+void NestFactory.create(AppModule).then((app) => app.listen(process.env.PORT ?? 3000, '127.0.0.1'));

@@ -3,7 +3,7 @@ import { Controller, Get, Inject, Logger, Req, Res } from '@nestjs/common';
 import type { SearchItemContainer } from '@waypost/search-item-model';
 import { checkContainer } from './checked-item.js';
 import { SearchItemsException } from './exceptions.js';
-import { OPTIONS, PROVIDER, type SearchItemsOptions } from './options.js';
+import { OPTIONS, PROVIDER, type SearchItemsSettings } from './options.js';
 import { readRequest } from './request.js';
 import type { SearchItemRequest, SearchItemsProvider } from './search-items.provider.js';
 
@@ -25,7 +25,7 @@ export class SearchItemsController {
   private readonly logger = new Logger(SearchItemsController.name);
 
   constructor(
-    @Inject(OPTIONS) private readonly options: SearchItemsOptions,
+    @Inject(OPTIONS) private readonly options: SearchItemsSettings,
     @Inject(PROVIDER) private readonly provider: SearchItemsProvider,
   ) {}
 

@@ -156,3 +156,22 @@ test.each([
 test("the application's own routes get no guard or error handling from the library", async () => {
   expect((await send(`${url}/own`)).json).toEqual({ statusCode: 500, message: 'Internal server error' });
 });
+
+test('registerAsync takes its settings from a factory that injects what an imported module exports', async () => {
+  @Module({ providers: [{ provide: 'name', useValue: 'shop' }], exports: ['name'] })
+  class Configuration {}
+  const configured = await NestFactory.create(
+    SearchItemsModule.registerAsync({
+      provider: Provider,
+      imports: [Configuration],
+      inject: ['name'],
+      useFactory: async (systemName) => ({ systemName, rolesOf: ({ headers }) => [headers.role] }),
+    }),
+    { logger: false },
+  );
+  await configured.listen(0, '127.0.0.1');
+  atStop(() => configured.close());
+  const target = `${await configured.getUrl()}/index-api/searchitems?index_type=A&origin_id=a`;
+  const statusAs = async (role) => (await send(target, { headers: { role } })).status;
+  expect([await statusAs('shop_@searchitem_#read'), await statusAs('depot_@searchitem_#read')]).toEqual([200, 403]);
+});
