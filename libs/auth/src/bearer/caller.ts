@@ -15,7 +15,7 @@ export class Caller {
 
   private constructor(
     private readonly systemName: string,
-    claims: Record<string, unknown>,
+    private readonly claims: Record<string, unknown>,
     readonly userRoles: readonly string[],
     /** Only a token of the gateway has them. */
     private readonly partnerRoles?: ReadonlyMap<string, readonly string[]>,
@@ -51,6 +51,15 @@ export class Caller {
 
   rolesFor(bpId: string): readonly string[] {
     return this.partnerRoles?.get(bpId) ?? [];
+  }
+
+  /** The partners for which the gateway has given this role. */
+  partnersWith(role: string): string[] {
+    return [...(this.partnerRoles?.keys() ?? [])].filter((bpId) => this.rolesFor(bpId).includes(role));
+  }
+
+  claim(path: ClaimPath): unknown {
+    return claimAt(path, this.claims);
   }
 }
 
