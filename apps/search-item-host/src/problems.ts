@@ -23,6 +23,11 @@ export const HOST_PROBLEMS = {
   INDEXING_OFF: [404, 'This host keeps no index, since searchitem.opensearch.url is not set.'],
   TOO_MANY_WAITING_POLLS: [429, 'The caller has too many waiting polls on this replica.'],
   VERSION_CONFLICT: [409, 'The object already has this version, with other content.'],
+  OWNER_CONFLICT: [409, "The version's tenant or bp_id is not that of the object."],
+  OBJECT_PURGED: [410, 'The object was purged with final=true, and its id takes no writes.'],
+  QUERY_TOO_COSTLY: [400, 'The query has too many parts, or takes too long.'],
+  NOT_SEARCHABLE: [422, "The type's index is not the host's own, or its mapping does not allow an exact filter."],
+  SEARCH_UNAVAILABLE: [503, 'OpenSearch is not available, or the type has no index yet.'],
 } satisfies Catalogue;
 
 export type Code = keyof typeof HOST_PROBLEMS;

@@ -54,6 +54,8 @@ test.each([
   [{ opensearch, indexTypes: [type('a.b', 1), type('A-b', 1)] }, 'two types whose index would be named a_b'],
   [{ opensearch, indexTypes: [type('注'.repeat(60), 1)] }, 'whose index name would be over 170 bytes'],
   [{ opensearch: { ...opensearch, username: 'u' } }, 'password and username go together'],
+  [{ opensearch: { ...opensearch, caFile: 'package.json' } }, 'ca-file must name a file with certificates in PEM form'],
+  [{ search: { tenantClaim: 'tenant' } }, 'tenant-claim must be a JSON Pointer'],
   [{ opensearch: { username: 'u', password: 'p' } }, 'opensearch.url is required'],
   [{ opensearch: { ...opensearch, indexPrefix: 'Shop' } }, 'index-prefix must be up to 40 small letters'],
 ])('%j is refused', (searchitem, message) => {

@@ -1,8 +1,8 @@
-import { bearerSettings } from '@waypost/auth';
+import { bearerSettings, claimPointer } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
 import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, topicName } from '@waypost/kafka';
 import { jsonLimitSettings, serviceSettings } from '@waypost/service';
-import { duration, integer, section, text } from '@waypost/settings';
+import { duration, flag, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
 import { indexTypeSettings } from './index-types/index-type.js';
 import { openSearchSettings } from './indexing/opensearch-settings.js';
@@ -21,6 +21,7 @@ export const hostSettings = z
     }),
     searchitem: section({
       indexTypes: indexTypeSettings,
+      fixedOwner: flag().default(false),
       projectionTimeout: duration(60).default(1000),
       maxWaitingProjections: integer(1, 100_000).default(256),
       maxPageSize: integer(1, 100_000).default(10_000),
@@ -33,6 +34,7 @@ export const hostSettings = z
         maxWait: duration(3600).default(60_000),
         maxWaiting: integer(1, 100_000).default(64),
       }),
+      search: section({ tenantClaim: claimPointer().optional(), timeout: duration(60).default(5000) }),
       opensearch: openSearchSettings,
     }).superRefine(
       ({ opensearch, indexTypes }, context) => {

@@ -9,6 +9,7 @@ const host = await startHost({
   'searchitem.index-types': [
     indexType('Order', 2, { title: 'title', total: '$sum(lines.price)', customer: 'customer' }),
     indexType('Order', 1, { title: 'title' }),
+    indexType('Tagged', 1, { bare: 'lines.tag', kept: '[lines.tag]' }),
     indexType('Listed', 1, { title: 'title' }),
     indexType('Loop', 1, { never: 'spin ? ($again := function() { $again() }; $again()) : 1' }),
     indexType('Huge', 1, { text: 'grow ? $lowercase($join([1..9000].$pad("", 100000, "Aé€"))) : 1' }),
@@ -42,6 +43,16 @@ test('an object is projected for the highest major version, or for the one that 
   expect([headers['index-major-version'], headers['index-minor-version']]).toEqual(['2', '12']);
   expect((await host.find('Order', id, { index_major_version: 1 })).json.data).toEqual({ title: "'; --" });
   expect(outcome(await host.find('Order', id, { index_major_version: 3 }))).toBe('422 UNSUPPORTED_INDEX_MAJOR_VERSION');
+});
+
+test.each([
+  [[], { kept: [] }],
+  [[{ tag: 'one' }], { bare: 'one', kept: ['one'] }],
+  [[{ tag: 'one' }, { tag: 'two' }], { bare: ['one', 'two'], kept: ['one', 'two'] }],
+])('square brackets around a path keep a list of any length (%#)', async (lines, data) => {
+  const id = randomUUID();
+  await host.put('Tagged', id, { version: '1', object: { lines } });
+  expect((await host.find('Tagged', id)).json.data).toEqual(data);
 });
 
 test('the version last added is current, a repeat in any spelling changes nothing, and other content conflicts', async () => {
@@ -92,7 +103,7 @@ test('concurrent writes and purges leave one current version that exists, and on
 });
 
 test('a later version is never modified before an earlier one', async () => {
-  const [id, later] = [randomUUID(), '2999-01-01T00:00:00.000Z'];
+  const [id, later] = [randomUUID(), new Date(Date.now() + 3_600_000).toJSON()];
   await store(id, '1');
   await sql(host.databaseUrl, 'UPDATE object_version SET created_at = $2 WHERE origin_id = $1', [id, later]);
   await store(id, '2');

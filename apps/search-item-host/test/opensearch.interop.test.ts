@@ -1,24 +1,19 @@
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   eventually,
   makeCertificate,
   PostgresPair,
-  scratchFolder,
   send,
   sql,
   startKafka,
   startNginx,
   startOpenSearch,
-  WORKSPACE,
-  writeFiles,
 } from '@waypost/testing';
 import fc from 'fast-check';
-import { as, indexType, READ, startHost, WRITE } from './host.js';
+import { as, indexType, mappingFile, READ, startHost } from './host.js';
 
 const openSearch = await startOpenSearch();
 const V1 = indexType('Order', 1, { title: 'title' });
@@ -67,14 +62,6 @@ async function startIndexing(types = [V1], more = {}, shared = {}) {
         `INSERT INTO business_object SELECT 'Order', n, '1' FROM generate_series(1, ${count}) n;
          INSERT INTO object_version SELECT 'Order', n, '1', now(), '', '{}', '${JSON.stringify(object)}' FROM generate_series(1, ${count}) n`,
       ),
-    waypost: (args, roles = [READ, WRITE]) =>
-      new Promise((resolve) => {
-        const env = { WAYPOST_SEARCH_URL: host.url, WAYPOST_TOKEN: as(...roles).authorization };
-        const command = [`${WORKSPACE}dist/tools/cli/main.js`, 'index', ...args];
-        execFile(process.execPath, command, { env }, (error, stdout, stderr) =>
-          resolve({ code: error?.code ?? 0, stdout, stderr }),
-        );
-      }),
   });
 }
 
@@ -84,12 +71,6 @@ async function hitsIn(alias, query?) {
 }
 const heldBy = async (alias) =>
   (await hitsIn(alias)).map(({ _source: { origin } }) => `${origin.id} ${origin.version}`).sort();
-
-function mappingFile(properties) {
-  const folder = scratchFolder();
-  writeFiles(folder, { 'm.json': JSON.stringify({ dynamic: 'strict', properties: { data: { properties } } }) });
-  return join(folder, 'm.json');
-}
 
 test('a document is the search item under its position, and leaves when its object is deleted or purged', async () => {
   const host = await startIndexing([indexType('Order', 1, { title: 'title', total: 'total' })]);
@@ -255,7 +236,7 @@ test('a document that fails is listed, takes its old version out, holds up no ot
   openSearch.program().signal('SIGCONT');
   await host.settled();
   expect((await heldBy(host.alias)).slice(500)).toEqual(['after 2', 'before 2']);
-  const { stdout } = await host.waypost(['status'], [READ]);
+  const { stdout } = await host.waypost(['index', 'status'], as(READ));
   expect(stdout).toMatch(/^Order +1\.11 +LIVE +0 +0 s +3 /m);
   expect(stdout).toMatch(/refused at version 2: OpenSearch refused it: mapper_parsing_exception: .*data\.total/);
   expect(stdout).toContain('slow at version 2: It cannot be projected: it takes more than the limit of 1 s.');
@@ -302,7 +283,7 @@ test('an index that refuses most documents, or cannot be created, gets no alias,
     'the old index has it',
     async () => (await hitsIn(host.alias, { match: { 'data.title': 'new' } })).length === 1,
   );
-  const { stdout } = await host.waypost(['status', '--json', '--limit', '45']);
+  const { stdout } = await host.waypost(['index', 'status', '--json', '--limit', '45']);
   expect(
     stdout
       .trim()
@@ -316,12 +297,12 @@ test('a rebuild replaces an index that was tampered with', async () => {
   await host.storeMany(3000);
   const [old] = await host.settled();
   await openSearch.call('DELETE', `/${host.alias}/_doc/7`);
-  expect(await host.waypost(['rebuild', 'Order'], [READ])).toMatchObject({ code: 4 });
-  expect(await host.waypost(['rebuild', 'order'])).toMatchObject({
+  expect(await host.waypost(['index', 'rebuild', 'Order'], as(READ))).toMatchObject({ code: 4 });
+  expect(await host.waypost(['index', 'rebuild', 'order'])).toMatchObject({
     code: 3,
     stderr: expect.stringContaining('not a known index type'),
   });
-  const { code, stdout } = await host.waypost(['rebuild', 'Order']);
+  const { code, stdout } = await host.waypost(['index', 'rebuild', 'Order']);
   const [fresh] = await host.settled();
   expect([code, stdout]).toEqual([0, `${fresh.name} is live as ${host.alias} and ${host.alias}-v1.\n`]);
   expect([fresh.name === old.name, (await heldBy(host.alias)).length]).toEqual([false, 3000]);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sql } from '@waypost/testing';
 import fc from 'fast-check';
 import { indexType, outcome, startHost } from './host.js';
 
@@ -19,7 +20,7 @@ test('the default major version answers when none is asked for', async () => {
 });
 
 test('the latest version is current, in whatever order they come, one by one or at once', async () => {
-  const years = fc.uniqueArray(fc.integer({ min: 1990, max: 2090 }), { minLength: 2, maxLength: 5 });
+  const years = fc.uniqueArray(fc.integer({ min: 1990, max: 2025 }), { minLength: 2, maxLength: 5 });
   const property = fc.asyncProperty(years, fc.boolean(), async (given, atOnce) => {
     const [id, latest] = [randomUUID(), Math.max(...given)];
     const write = async (year) =>
@@ -52,6 +53,58 @@ test('a version without a time is made when it comes, and of two with the same t
   expect((await originOf(tied)).version).toBe('a');
 });
 
+test('times that differ by microseconds are told apart', async () => {
+  const id = randomUUID();
+  await store(id, 'later', { modified: '2020-01-01T00:00:00.000002Z' });
+  await store(id, 'earlier', { modified: '2020-01-01T01:00:00.000001999+01:00' });
+  expect((await originOf(id)).version).toBe('later');
+});
+
+test.each([
+  [23, '201'],
+  [25, '400 INVALID_REQUEST'],
+])('a version that is %i hours ahead gets %s', async (hours, expected) => {
+  expect(outcome(await store(randomUUID(), '1', { modified: new Date(Date.now() + hours * 3_600_000) }))).toBe(
+    expected,
+  );
+});
+
+describe('an object whose current version an earlier release stored with a mistyped year', () => {
+  /** Its correction, of 2022, was accepted too, and did not become current. */
+  async function frozen() {
+    const id = randomUUID();
+    await store(id, 'correction', { modified: inYear(2022) });
+    await store(id, 'typo', { modified: inYear(2023) });
+    const misdate = `UPDATE object_version SET created_at = '2962-01-01' WHERE origin_id = $1 AND version = 'typo'`;
+    await sql(host.databaseUrl, misdate, [id]);
+    return id;
+  }
+  const lastChange = async () => (await host.changes({ size: 10_000 })).json.changes.at(-1);
+
+  test.each([
+    ['a new version', 'new', 2024, 'new', 2024],
+    ['the correction, sent again', 'correction', 2022, 'correction', 2022],
+    ['the same version with its right time', 'typo', 2023, 'typo', 2023],
+    ['a backfill, which does not hide the correction', 'old', 2010, 'correction', 2022],
+  ])('is freed by %s, and followers hear of it', async (_, version, year, current, currentYear) => {
+    const [id, before] = [await frozen(), await lastChange()];
+    expect(outcome(await store(id, version, { modified: inYear(year) }))).toBe('201');
+    expect(await originOf(id)).toMatchObject({ version: current, modified: inYear(currentYear) });
+    const { position, ...change } = await lastChange();
+    expect([change, position === before.position]).toEqual([
+      { type: 'Order', id, version: current, deleted: false },
+      false,
+    ]);
+  });
+
+  test('does not pass the year on to a version without a time', async () => {
+    const id = await frozen();
+    await store(id, 'new');
+    const { version, modified } = await originOf(id);
+    expect([version, modified < inYear(2962)]).toEqual(['new', true]);
+  });
+});
+
 test.each([
   [{ modified: '2026-01-31' }, 'Field modified must be a time with seconds and a zone'],
   [{ modified: '2026-01-31T08:00:00' }, 'Field modified must be a time with seconds and a zone'],
@@ -61,6 +114,7 @@ test.each([
   [{ created: 'yesterday' }, 'Field created must be a time'],
   [{ created: '0001-01-01T00:00:00Z' }, 'years 1000 to 9999'],
   [{ modified: '9999-12-31T23:00:00-05:00' }, 'years 1000 to 9999'],
+  [{ modified: inYear(2962) }, 'Field modified is 2962-01-01T00:00:00.000Z, which is more than a day ahead'],
   [{ created: inYear(2021), modified: inYear(2020) }, 'Field created is later than modified'],
 ])('%j is refused', async (times, detail) => {
   expect((await store(randomUUID(), '1', times)).json).toMatchObject({

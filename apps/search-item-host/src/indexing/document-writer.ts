@@ -4,6 +4,7 @@ import { Projector } from '../index-types/projector.js';
 import { originOf, type StoredVersion } from '../objects/objects.repository.js';
 import { DocumentsRepository, type ChangedObject, type Failure } from './documents.repository.js';
 import type { SearchIndex } from './index.entities.js';
+import { metadataMember } from './metadata.js';
 import { OpenSearch } from './opensearch.js';
 
 /** An index that is far behind gives way to the others after so long. */
@@ -55,15 +56,16 @@ export class DocumentWriter {
   }
 
   /** Gives all the objects, in order, some at a time. */
-  private async *prepare({ fields }: SearchIndex, objects: ChangedObject[]): AsyncGenerator<Prepared[]> {
+  private async *prepare(index: SearchIndex, objects: ChangedObject[]): AsyncGenerator<Prepared[]> {
     const live = objects.flatMap((object, at) => (object.version === null ? [] : [{ object, at }]));
     const texts = live.map(({ object }) => object.object);
     let [projected, given] = [0, 0];
-    for await (const results of this.projector.projectEach(fields ?? undefined, texts)) {
+    for await (const results of this.projector.projectEach(index.fields ?? undefined, texts)) {
       const batch: Prepared[] = objects.slice(given, live[projected + results.length]?.at);
+      const metadata = metadataMember(index);
       for (const result of results) {
         const source = live[projected++];
-        if (source) batch[source.at - given] = withDocument(source.object, result);
+        if (source) batch[source.at - given] = withDocument(source.object, result, metadata);
       }
       given += batch.length;
       yield batch;
@@ -94,9 +96,9 @@ export class DocumentWriter {
   }
 }
 
-function withDocument(object: ChangedObject & StoredVersion, result: ProjectionResult): Prepared {
+function withDocument(object: ChangedObject & StoredVersion, result: ProjectionResult, metadata: string): Prepared {
   if ('fault' in result) return { ...object, cause: `It cannot be projected: ${result.fault}.` };
-  const document = `{"origin":${JSON.stringify(originOf(object.id, object))},"data":${result.data}}`;
+  const document = `{"origin":${JSON.stringify(originOf(object.id, object))},"data":${result.data}${metadata}}`;
   if (document.length <= LONGEST_DOCUMENT) return { ...object, document };
   return { ...object, cause: `It is over the limit of ${LONGEST_DOCUMENT} characters.` };
 }

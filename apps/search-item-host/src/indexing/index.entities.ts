@@ -8,6 +8,8 @@ export class SearchIndex {
   @Column('integer', { name: 'major_version' }) majorVersion!: number;
   @Column('integer', { name: 'minor_version' }) minorVersion!: number;
   @Column('json', { nullable: true }) fields!: Record<string, string> | null;
+  /** The fields under `search_item` that its documents get. */
+  @Column({ type: 'text', array: true }) metadata!: string[];
   /** Null once it has missed a deletion, or holds changes that the database has lost. */
   @Column('text', { nullable: true }) fingerprint!: string | null;
   /** OpenSearch's own, once the index is created. One that is deleted comes back under its name at the next write. */

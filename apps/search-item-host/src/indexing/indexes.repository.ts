@@ -63,11 +63,12 @@ export class IndexesRepository {
   async add({
     type: { originType, majorVersion, minorVersion, fields },
     aliases,
+    metadata,
     fingerprint,
   }: WantedIndex): Promise<void> {
     const name = `${aliases[0]}.${minorVersion}${await this.mark()}${randomBytes(4).toString('hex')}`;
     await this.database.write((manager) =>
-      manager.insert(SearchIndex, { name, originType, majorVersion, minorVersion, fields, fingerprint }),
+      manager.insert(SearchIndex, { name, originType, majorVersion, minorVersion, fields, metadata, fingerprint }),
     );
   }
 

@@ -12,7 +12,7 @@ import { IndexesController } from './indexes.controller.js';
 import { IndexesRepository } from './indexes.repository.js';
 import { IndexesService } from './indexes.service.js';
 import type { OpenSearchSettings } from './opensearch-settings.js';
-import { OpenSearch } from './opensearch.js';
+import { openClient, OpenSearch } from './opensearch.js';
 
 /** Without a URL there are only the routes, which say that it is off. */
 @Module({
@@ -24,7 +24,7 @@ export class IndexingModule {
   static forRoot(settings: OpenSearchSettings): DynamicModule {
     const client = {
       provide: OpenSearch,
-      useFactory: ({ signal }: Shutdown) => OpenSearch.open(settings, signal),
+      useFactory: async ({ signal }: Shutdown) => new OpenSearch(await openClient(settings), settings, signal),
       inject: [Shutdown],
     };
     const indexer = [client, DocumentsRepository, DocumentWriter, IndexKeeper, AliasMover, Indexer, IndexMetrics];

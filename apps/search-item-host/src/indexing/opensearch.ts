@@ -41,22 +41,26 @@ const listing = z.record(
   z.object({ aliases: z.looseObject({}).default({}), settings: z.object({ index: z.object({ uuid: z.string() }) }) }),
 );
 
+/** The package is loaded here, so that a host without an index does not pay for it. */
+export async function openClient({
+  url,
+  username,
+  password = '',
+  caFile,
+  timeout,
+}: OpenSearchSettings): Promise<Client> {
+  const { Client } = await import('@opensearch-project/opensearch');
+  const auth = username === undefined ? undefined : { username, password };
+  return new Client({ node: url, auth, ssl: { ca: caFile }, requestTimeout: timeout, maxRetries: 0 });
+}
+
 /** What the indexer asks of OpenSearch. Its errors hold a message only, since the client's would log the documents. */
 export class OpenSearch {
-  private constructor(
+  constructor(
     private readonly client: Client,
     private readonly settings: OpenSearchSettings,
     private readonly stopping: AbortSignal,
   ) {}
-
-  /** The client is loaded here, so that a host without an index does not pay for it. */
-  static async open(settings: OpenSearchSettings, stopping: AbortSignal): Promise<OpenSearch> {
-    const { url, username, password = '', caFile, timeout } = settings;
-    const { Client } = await import('@opensearch-project/opensearch');
-    const auth = username === undefined ? undefined : { username, password };
-    const client = new Client({ node: url, auth, ssl: { ca: caFile }, requestTimeout: timeout, maxRetries: 0 });
-    return new OpenSearch(client, settings, stopping);
-  }
 
   async indexes(): Promise<ExistingIndex[]> {
     const query = { index: `${this.settings.indexPrefix}-*`, expand_wildcards: 'all' as const };

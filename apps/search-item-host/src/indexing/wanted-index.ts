@@ -1,6 +1,7 @@
 import { repeated, RECEIVED_MESSAGE_TYPE, type IndexType } from '../index-types/index-type.js';
 import type { Mapping } from '../index-types/mapping.js';
 import { hashOf } from '../objects/storable-json.js';
+import { metadataIn } from './metadata.js';
 
 /** OpenSearch takes 255 bytes for the whole name. */
 const LONGEST_TYPE_BYTES = 170;
@@ -30,20 +31,30 @@ export interface WantedIndex {
   /** The major version's own, and the type's if this is its default. */
   aliases: [string, ...string[]];
   mapping: Mapping;
+  metadata: string[];
   /** Changes with anything that changes the documents, or how they are indexed. */
   fingerprint: string;
 }
 
 export function wantedIndex(type: IndexType, isDefault: boolean, prefix: string): WantedIndex {
   const { originType, majorVersion, minorVersion, fields, mappingFile: { mappings, settings } = GUESSED } = type;
-  const alias = `${prefix}-${nameOf(originType)}`;
+  const alias = aliasOf(originType, prefix);
   const mapping = { settings, mappings: { ...mappings, properties: { origin: ORIGIN, ...mappings.properties } } };
+  const metadata = metadataIn(mapping);
+  // An empty list stays out of the fingerprint, or an upgrade would replace every index.
+  const filled = metadata.length > 0 ? metadata : undefined;
   return {
     type,
     aliases: [`${alias}-v${majorVersion}`, ...(isDefault ? [alias] : [])],
     mapping,
-    fingerprint: hashOf({ alias, originType, majorVersion, minorVersion, fields, mapping }),
+    metadata,
+    fingerprint: hashOf({ alias, originType, majorVersion, minorVersion, fields, mapping, filled }),
   };
+}
+
+/** The alias of the type's default major version. */
+export function aliasOf(originType: string, prefix: string): string {
+  return `${prefix}-${nameOf(originType)}`;
 }
 
 /** Why these origin types cannot all have an alias. */

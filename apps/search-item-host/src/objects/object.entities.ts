@@ -1,4 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { ExactTime } from './exact-time.js';
+
+/** The current version of a purged object whose row stays to keep writes out. No real version is empty. */
+export const ERASED = '';
 
 export interface ObjectKey {
   originType: string;
@@ -13,15 +17,17 @@ export interface Content {
   object: object;
 }
 
-/** When the owning application says that the object was created, and this version made, as ISO 8601 text. */
-export interface Times {
-  created?: string;
-  modified?: string;
-}
-
-export interface Version extends Times {
+export interface Version {
   version: string;
   content: Content;
+  /** When the owning application says that the object was created. */
+  created?: ExactTime;
+  /** When the owning application says that this version was made. */
+  modified?: ExactTime;
+}
+
+export interface ObjectWrite extends Version {
+  id: string;
 }
 
 @Entity('business_object')
@@ -32,17 +38,4 @@ export class BusinessObjectEntity implements ObjectKey {
   @Column('boolean') deleted!: boolean;
   @Column({ type: 'timestamptz', name: 'created_at', insert: false }) createdAt!: Date;
   @Column('timestamptz', { name: 'purge_at', nullable: true }) purgeAt!: Date | null;
-}
-
-@Entity('object_version')
-export class ObjectVersionEntity implements ObjectKey {
-  @PrimaryColumn('text', { name: 'origin_type' }) originType!: string;
-  @PrimaryColumn('text', { name: 'origin_id' }) originId!: string;
-  @PrimaryColumn('text') version!: string;
-  /** The version's `modified`. */
-  @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
-  @Column('text', { name: 'content_hash' }) contentHash!: string;
-  @Column('json') origin!: Omit<Content, 'object'>;
-  /** JSON text. As `jsonb`, a number such as 1e308 would come back with all its digits. */
-  @Column('text') object!: string;
 }

@@ -1,18 +1,21 @@
-import { Controller, Delete, Get, HttpCode, Put, Req } from '@nestjs/common';
+import { Controller, Delete, Get, HttpCode, Inject, Post, Put, Req } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { callerOf, RequireUserRole } from '@waypost/auth';
-import { Input } from '@waypost/http';
+import { Input, onlyUtf8 } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
-import { JsonTraffic } from '@waypost/service';
+import { JsonTraffic, SETTINGS } from '@waypost/service';
 import type { Request } from 'express';
 import { ApiProblems } from '../problems.js';
-import { idPage, readVersion, requests, versionBody, type ObjectInput } from './object.requests.js';
+import type { Settings } from '../settings.js';
+import { bulkBody, readBulk, readVersion, versionBody } from './object-bodies.js';
+import { bulkResults, idPage, requests, type ObjectInput } from './object.requests.js';
 import { ObjectsService } from './objects.service.js';
 
 @Controller('api/objects')
 @ApiTags('Objects')
 export class ObjectsController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly traffic: JsonTraffic,
     private readonly objects: ObjectsService,
   ) {}
@@ -23,9 +26,25 @@ export class ObjectsController {
   @ApiOperation({ summary: 'Store a version of a business object' })
   @ApiJsonBody(versionBody)
   @ApiResponse({ status: 201, description: 'The version is stored, now or by an earlier request.' })
-  @ApiProblems('READ_ONLY_TYPE', 'VERSION_CONFLICT', 'BODY_TOO_LARGE')
+  @ApiProblems('READ_ONLY_TYPE', 'VERSION_CONFLICT', 'OWNER_CONFLICT', 'OBJECT_PURGED', 'BODY_TOO_LARGE')
   async writeObject(@Input(requests.write) input: ObjectInput<'write'>, @Req() request: Request): Promise<void> {
     await this.traffic.withBody(request, callerOf(request).key, (body) => this.objects.write(input, readVersion(body)));
+  }
+
+  @Post(':type')
+  @HttpCode(200)
+  @RequireUserRole('searchitem_#write')
+  @ApiOperation({ summary: 'Store a version of each of many business objects' })
+  @ApiJsonBody(bulkBody)
+  @ApiJson(200, 'A result for each object, in their order.', bulkResults)
+  @ApiProblems('READ_ONLY_TYPE', 'BODY_TOO_LARGE')
+  writeObjects(@Input(requests.writeMany) input: ObjectInput<'writeMany'>, @Req() request: Request): Promise<object> {
+    return this.traffic.withBody(
+      request,
+      callerOf(request).key,
+      (body) => this.objects.writeMany(input, readBulk(body, this.settings.limits.maxValueBytes)),
+      onlyUtf8,
+    );
   }
 
   @Delete(':type/:id')

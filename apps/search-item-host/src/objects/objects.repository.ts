@@ -1,15 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, readStatement, writeStatement } from '@waypost/database';
 import type { SearchItem } from '@waypost/search-item-model';
-import { IsNull, Not, type EntityManager } from 'typeorm';
-import {
-  BusinessObjectEntity,
-  ObjectVersionEntity,
-  type Content,
-  type ObjectKey,
-  type Version,
-} from './object.entities.js';
-import { hashOf } from './storable-json.js';
+import { IsNull, Not } from 'typeorm';
+import { BusinessObjectEntity, ERASED, type Content, type ObjectKey } from './object.entities.js';
 
 export interface StoredVersion {
   version: string;
@@ -24,8 +17,6 @@ export function originOf(id: string, { version, created, modified, origin }: Sto
   return { id, version, created, modified, ...origin };
 }
 
-/** No real version is empty. */
-const ERASED = '';
 const NOT_PURGED = '(o.purge_at IS NULL OR o.purge_at > now())';
 
 /** Without a version (`$3`) it gives the current one, unless the object is deleted. */
@@ -40,12 +31,11 @@ const FIND = readStatement<[type: string, id: string, version: string | undefine
   { indexesOnly: false },
 );
 
-const CURRENT_MODIFIED = `(
-  SELECT v.created_at FROM business_object o JOIN object_version v USING (origin_type, origin_id)
-  WHERE origin_type = :originType AND origin_id = :originId AND v.version = o.current_version)`;
-/** A transaction that began first may get its turn second, and `modified` must not go back then. */
-const NEXT_MODIFIED = `coalesce(:modified, greatest(now(), ${CURRENT_MODIFIED}))`;
-const EARLIEST = 'least(created_at, :created, :modified)';
+const KEEP_UNTIL = `
+  INSERT INTO business_object AS o (origin_type, origin_id, current_version, deleted, purge_at)
+  VALUES ($1, $2, '${ERASED}', true, now() + $3::float8 * interval '1 millisecond')
+  ON CONFLICT (origin_type, origin_id) DO UPDATE SET purge_at = greatest(o.purge_at, excluded.purge_at)`;
+const ERASE_VERSIONS = 'DELETE FROM object_version WHERE origin_type = $1 AND origin_id = $2';
 
 const PURGE_DUE = writeStatement<[limit: number], object>(
   'purge-due-objects',
@@ -56,68 +46,9 @@ const PURGE_DUE = writeStatement<[limit: number], object>(
   { indexesOnly: false },
 );
 
-interface AddOptions {
-  /** Whether the repetition of a version brings a deleted object back. */
-  restores: boolean;
-  purgeAfterMs?: number;
-}
-
 @Injectable()
 export class ObjectsRepository {
   constructor(private readonly database: Database) {}
-
-  /** Makes a new version the current one, unless it is older. It is a conflict if the version exists with other content. */
-  add(
-    key: ObjectKey,
-    { version, content, created, modified }: Version,
-    { restores, purgeAfterMs }: AddOptions,
-  ): Promise<'stored' | 'conflict' | 'purged'> {
-    return this.database.transaction(async (manager) => {
-      // Creates the object, or locks it with an update that changes nothing, so that writes to it take turns.
-      const object = { ...key, currentVersion: version, deleted: false };
-      await manager
-        .createQueryBuilder()
-        .insert()
-        .into(BusinessObjectEntity)
-        .values(object)
-        .orUpdate(['origin_id'], ['origin_type', 'origin_id'])
-        .execute();
-
-      if (await manager.existsBy(BusinessObjectEntity, { ...key, currentVersion: ERASED })) return 'purged';
-
-      const late = modified !== undefined && (await hasLaterVersion(manager, key, version, modified));
-      const contentHash = hashOf(content);
-      const existing = await manager.findOne(ObjectVersionEntity, {
-        where: { ...key, version },
-        select: { version: true, contentHash: true },
-      });
-      if (existing) {
-        const same = existing.contentHash === contentHash;
-        if (same && restores && !late)
-          await manager.update(BusinessObjectEntity, { ...key, deleted: true }, { deleted: false });
-        return same ? 'stored' : 'conflict';
-      }
-      const { object: given, ...origin } = content;
-      const parameters = { ...key, created: created ?? null, modified: modified ?? null };
-      await manager
-        .createQueryBuilder()
-        .insert()
-        .into(ObjectVersionEntity)
-        .values({ ...key, version, contentHash, origin, object: JSON.stringify(given), createdAt: () => NEXT_MODIFIED })
-        .setParameters(parameters)
-        .execute();
-      const purgeAt = purgeAfterMs === undefined ? null : new Date(Date.now() + purgeAfterMs);
-      const current = { currentVersion: version, deleted: false, purgeAt };
-      await manager
-        .createQueryBuilder()
-        .update(BusinessObjectEntity)
-        .set({ ...(!late && current), createdAt: () => (late || !created ? EARLIEST : ':created') })
-        .where(key)
-        .setParameters(parameters)
-        .execute();
-      return 'stored';
-    });
-  }
 
   async find({ originType, originId }: ObjectKey, version?: string): Promise<StoredVersion | undefined> {
     return (await this.database.run(FIND, originType, originId, version))[0];
@@ -142,15 +73,18 @@ export class ObjectsRepository {
     await this.database.write((manager) => manager.update(BusinessObjectEntity, key, { deleted: true }));
   }
 
-  /** An object that comes from events leaves a mark until its time is up, or a redelivery would bring it back. */
-  async purge(key: ObjectKey): Promise<void> {
+  /**
+   * With `refuseForMs`, a mark stays for so long and keeps writes out. An object that comes from events always leaves one
+   * until its time is up, or a redelivery would bring it back.
+   */
+  async purge(key: ObjectKey, refuseForMs?: number): Promise<void> {
     await this.database.transaction(async (manager) => {
-      const { affected } = await manager.update(
-        BusinessObjectEntity,
-        { ...key, purgeAt: Not(IsNull()) },
-        { deleted: true, currentVersion: ERASED },
-      );
-      await manager.delete(affected ? ObjectVersionEntity : BusinessObjectEntity, key);
+      const values = [key.originType, key.originId];
+      if (refuseForMs !== undefined) await manager.query(KEEP_UNTIL, [...values, refuseForMs]);
+      await manager.delete(BusinessObjectEntity, { ...key, purgeAt: IsNull() });
+      const mark = { deleted: true, currentVersion: ERASED };
+      const { affected } = await manager.update(BusinessObjectEntity, { ...key, purgeAt: Not(IsNull()) }, mark);
+      if (affected) await manager.query(ERASE_VERSIONS, values);
     });
   }
 
@@ -158,12 +92,4 @@ export class ObjectsRepository {
   async purgeDue(limit: number): Promise<number> {
     return (await this.database.run(PURGE_DUE, limit)).length;
   }
-}
-
-function hasLaterVersion(manager: EntityManager, key: ObjectKey, version: string, modified: string): Promise<boolean> {
-  return manager
-    .createQueryBuilder(BusinessObjectEntity, 'object')
-    .where(key)
-    .andWhere(`object.currentVersion <> :version AND ${CURRENT_MODIFIED} > :modified`, { ...key, version, modified })
-    .getExists();
 }

@@ -6,6 +6,7 @@ import { Counter } from 'prom-client';
 import { z } from 'zod';
 import { RECEIVED_MESSAGE_TYPE } from '../index-types/index-type.js';
 import { ObjectsRepository } from '../objects/objects.repository.js';
+import { VersionsRepository } from '../objects/versions.repository.js';
 import type { Settings } from '../settings.js';
 import { receivedEvent } from './received-event.js';
 
@@ -30,7 +31,8 @@ export class ReceivedMessages implements OnModuleDestroy {
 
   constructor(
     @Inject(SETTINGS) { kafka, messageexchange, searchitem }: Settings,
-    private readonly objects: ObjectsRepository,
+    objects: ObjectsRepository,
+    private readonly versions: VersionsRepository,
     loops: BackgroundLoops,
   ) {
     const subscription = {
@@ -65,11 +67,15 @@ export class ReceivedMessages implements OnModuleDestroy {
         error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`).join('; '),
       );
     const { headers, value: body } = data;
-    const key = { originType: RECEIVED_MESSAGE_TYPE, originId: body.messageId.toLowerCase() };
-    const version = { version: headers.ce_id, content: { bp_id: body.bpId, object: body } };
-    const result = await this.objects.add(key, version, { restores: false, purgeAfterMs: this.retention });
-    if (result === 'conflict') return malformed(record, 'its ce_id came before with another body');
-    return result === 'purged' ? 'ignored' : 'stored';
+    const write = {
+      id: body.messageId.toLowerCase(),
+      version: headers.ce_id,
+      content: { bp_id: body.bpId, object: body },
+    };
+    const options = { restores: false, fixedOwner: false, purgeAfterMs: this.retention };
+    const [refusal] = await this.versions.add(RECEIVED_MESSAGE_TYPE, [write], options);
+    if (refusal === 'VERSION_CONFLICT') return malformed(record, 'its ce_id came before with another body');
+    return refusal ? 'ignored' : 'stored';
   }
 }
 
