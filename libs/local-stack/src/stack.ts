@@ -72,10 +72,14 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
     return Object.assign(await LocalService.prepare(app, all, options), { databaseUrl: url });
   };
 
-  const issuers = { systemName: SYSTEM_NAME, authorizationServer: { issuer: ownIssuerUrl } };
+  const issuers = {
+    systemName: SYSTEM_NAME,
+    authorizationServer: { issuer: ownIssuerUrl },
+    b2bGateway: { issuer: gatewayUrl },
+  };
   const user = (username: string): object[] => [{ username, password: secret }];
   const exchange = await prepare('message-exchange', {
-    'security.oauth2.resourceserver': { ...issuers, b2bGateway: { issuer: gatewayUrl } },
+    'security.oauth2.resourceserver': issuers,
     'messageexchange.console.client-id': page.clientId,
     'messageexchange.api.media-types': [
       'application/xml',

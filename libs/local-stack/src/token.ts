@@ -7,7 +7,7 @@ const roles = (...names: string[]): string[] => names.map((name) => `${SYSTEM_NA
 
 /** At the gateway any client id is a partner's id. */
 export const partnerClaims = (bpId: string): Record<string, unknown> => ({
-  bproles: { [bpId]: roles('b2bmessagein_#write', 'b2bmessageout_#read') },
+  bproles: { [bpId]: roles('b2bmessagein_#write', 'b2bmessageout_#read', 'search_#read') },
 });
 
 export const OWN_CLIENTS = new Map([
@@ -17,7 +17,15 @@ export const OWN_CLIENTS = new Map([
   ],
   [
     'operator',
-    { userroles: roles('b2boperations_#read', 'b2boperations_#write', 'searchitem_#read', 'searchitem_#write') },
+    {
+      userroles: roles(
+        'b2boperations_#read',
+        'b2boperations_#write',
+        'searchitem_#read',
+        'searchitem_#write',
+        'search_#read',
+      ),
+    },
   ],
   ['index-writer', { userroles: roles('searchitem_#read') }],
 ]);
