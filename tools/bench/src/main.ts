@@ -14,6 +14,7 @@ import { exchangeNeighbours } from './neighbours/exchange.js';
 import { searchNeighbours } from './neighbours/search.js';
 import { rabbitmq } from './rabbitmq.js';
 import { changes, search } from './search.js';
+import { bulkWrites, hostedSearches } from './searching.js';
 import { besideRelease, smallMessages } from './small-messages.js';
 import { lifeWithTeams, teamFeed } from './teams.js';
 import { searches } from './tracking.js';
@@ -49,6 +50,8 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['contracts'], ['git'], contracts],
   [['search'], [], search],
   [['changes'], [], changes],
+  [['bulk-writes'], [], bulkWrites],
+  [['hosted-searches'], ['opensearch'], hostedSearches],
   [['indexing'], ['opensearch'], indexing],
 ];
 

@@ -10,11 +10,12 @@ const changePage = z.object({ changes: z.array(z.unknown()).length(PAGE) });
 export interface Host {
   service: LocalService;
   databaseUrl: string;
+  issuer: TestIssuer;
   headers: { authorization: string };
 }
 
 export async function startHost(
-  more: { 'datasource.url'?: string; 'searchitem.opensearch'?: object } = {},
+  more: { 'datasource.url'?: string; 'searchitem.opensearch'?: object; 'searchitem.search.tenant-claim'?: string } = {},
 ): Promise<Host> {
   const [issuer, databaseUrl] = [await TestIssuer.start(), more['datasource.url'] ?? (await newDatabase())];
   const fields = { title: 'title', customer_name: 'customer.name' };
@@ -25,7 +26,7 @@ export async function startHost(
     'searchitem.index-types': [{ originType: 'Order', majorVersion: 1, minorVersion: 0, fields }],
   });
   const authorization = issuer.bearer({ userroles: ['b_@searchitem_#read', 'b_@searchitem_#write'] });
-  return { service, databaseUrl, headers: { authorization } };
+  return { service, databaseUrl, issuer, headers: { authorization } };
 }
 
 /** With the triggers off, which would take a minute for a million rows. */
