@@ -15,6 +15,9 @@ import { ERASED, type ObjectWrite } from './object.entities.js';
 
 const HORIZON = `now() + interval '${MOST_AHEAD_MS} milliseconds'`;
 const OF_OBJECT = 'object_version WHERE origin_type = $1 AND origin_id = o.origin_id';
+/** The latest version that is not misdated. Finding it reads all versions, so it is done only if the current one is misdated. */
+const BELIEVABLE = `CASE WHEN (SELECT created_at FROM ${OF_OBJECT} AND version = current_version) > ${HORIZON}
+  THEN (SELECT version FROM ${OF_OBJECT} AND created_at <= ${HORIZON} ORDER BY created_at DESC LIMIT 1) END`;
 
 /**
  * Creates each object, or locks it with an update that changes nothing, so that writes to it take turns. The locks are
@@ -33,9 +36,8 @@ const READ = `
     (SELECT coalesce(json_agg(known), '[]') FROM (
       SELECT version, content_hash AS hash, ${exactTimeSql('created_at')} AS modified,
         CASE WHEN $3 THEN origin ->> 'tenant' END AS tenant, CASE WHEN $3 THEN origin ->> 'bp_id' END AS bp_id
-      FROM ${OF_OBJECT} AND version = ANY (versions || current_version || CASE
-        WHEN (SELECT created_at FROM ${OF_OBJECT} AND version = current_version) > ${HORIZON}
-        THEN (SELECT version FROM ${OF_OBJECT} AND created_at <= ${HORIZON} ORDER BY created_at DESC LIMIT 1) END)
+      FROM (SELECT DISTINCT unnest(versions || current_version || ${BELIEVABLE}) AS name) wanted,
+        LATERAL (SELECT * FROM ${OF_OBJECT} AND version = name LIMIT 1) v
     ) known) AS versions
   FROM json_to_recordset($2) AS written (id text, versions text[]),
     LATERAL (SELECT * FROM business_object WHERE origin_type = $1 AND origin_id = id LIMIT 1) o`;
