@@ -10,6 +10,7 @@ export const TONES: Record<Status, Tone> = {
   WITHDRAWN: 'neutral',
   UNKNOWN: 'neutral',
   OVERDUE: 'doubt',
+  UNANSWERED: 'doubt',
   EXPIRED: 'bad',
   BLOCKED: 'bad',
   REJECTED: 'bad',

@@ -4,7 +4,16 @@ import type { Session } from './session.js';
 export const DIRECTIONS = ['outbound', 'inbound'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 export type Status =
-  'WAITING' | 'OVERDUE' | 'BLOCKED' | 'DOWNLOADED' | 'ACKNOWLEDGED' | 'REJECTED' | 'WITHDRAWN' | 'EXPIRED' | 'UNKNOWN';
+  | 'WAITING'
+  | 'OVERDUE'
+  | 'BLOCKED'
+  | 'DOWNLOADED'
+  | 'UNANSWERED'
+  | 'ACKNOWLEDGED'
+  | 'REJECTED'
+  | 'WITHDRAWN'
+  | 'EXPIRED'
+  | 'UNKNOWN';
 
 export interface MessageKey {
   direction: Direction;
@@ -44,7 +53,7 @@ export interface DailyCounts {
 
 export interface AuditEntry extends Partial<MessageKey> {
   at: string;
-  action: 'WITHDRAWN' | 'ERASED' | 'RESCANNED' | 'SUSPENDED' | 'RESUMED' | 'QUOTA_SET';
+  action: string;
   subject: string;
   bpId: string;
   maxInboundBytes?: number;

@@ -73,15 +73,16 @@ function zipOf(zeros, text, ...flags) {
     const [partner, id] = [partnerOf(exchange), randomUUID()];
     await partner.upload(id, THREAT);
     await announced(partner, 1);
-    const [{ scanStatus, threat, ...rest }, own] = [
+    const [{ scanStatus, threat, events, ...rest }, own] = [
       (await partner.inboundStatus(id)).json,
       (await partner.sent(`/${id}`)).json,
     ];
-    expect([own.status, own, scanStatus, threat]).toEqual([
+    expect([own.status, own, scanStatus, threat, events.length]).toEqual([
       'BLOCKED',
       rest,
       'THREATS_FOUND',
       'Waypost.Test.UNOFFICIAL',
+      1,
     ]);
     expect(outcome(await partner.answerUpload(id, { outcome: 'ACKNOWLEDGED' }))).toBe('403 THREATS_FOUND');
   });

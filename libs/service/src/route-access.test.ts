@@ -1,8 +1,8 @@
 import { Controller, Get, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { takeTurnToDiscard } from '@waypost/concurrency';
 import { ProblemFilter } from '@waypost/problems';
 import { GuardedBy, Public, RouteGuard } from './route-access.js';
-import { takeTurnToDiscard } from '@waypost/concurrency';
 
 @Controller('plain')
 class Plain {

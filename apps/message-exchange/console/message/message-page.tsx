@@ -11,6 +11,7 @@ const MEANINGS: Record<Status, string> = {
   OVERDUE: 'It has waited for too long, and has still not been downloaded.',
   BLOCKED: 'Its malware scan found a threat, or failed. Nobody can download it.',
   DOWNLOADED: 'Its last byte was sent. There is no receipt.',
+  UNANSWERED: 'Its last byte was sent, and the receipt that its type requires has not come in time.',
   ACKNOWLEDGED: 'The receiver has confirmed it.',
   REJECTED: 'The receiver has refused it.',
   WITHDRAWN: 'It was taken back, and will never be delivered.',
