@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { eventually } from '@waypost/local-stack';
-import kafkajs, { type Admin, type PartitionMetadata } from 'kafkajs';
+import type { Admin, PartitionMetadata } from 'kafkajs';
 import { KafkaBroker, type Listener } from './kafka-broker.js';
 import { kafkaAt, type TestKafka } from './kafka.js';
 import { makeCertificate } from './tls.js';
@@ -76,7 +76,8 @@ export class KafkaCluster {
   }
 
   /** Asks until there is an answer, each time on a fresh connection, since any broker may be down. */
-  until<Result>(what: string, ask: (admin: Admin) => Promise<Result | false>): Promise<Result> {
+  async until<Result>(what: string, ask: (admin: Admin) => Promise<Result | false>): Promise<Result> {
+    const { default: kafkajs } = await import('kafkajs');
     const kafka = new kafkajs.Kafka({
       brokers: this.addresses(),
       logLevel: kafkajs.logLevel.NOTHING,

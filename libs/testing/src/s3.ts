@@ -1,11 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import {
-  CreateBucketCommand,
-  ListMultipartUploadsCommand,
-  paginateListObjectsV2,
-  PutObjectLockConfigurationCommand,
-  S3Client,
-} from '@aws-sdk/client-s3';
 import { atStop, freePort, Program, scratchFolder } from '@waypost/local-stack';
 
 export interface TestS3 {
@@ -17,6 +10,14 @@ export interface TestS3 {
 
 /** MinIO, with one empty bucket. */
 export async function startS3({ region = 'us-east-1', objectLock = false } = {}): Promise<TestS3> {
+  // Loading it takes a moment, which the many tests without S3 are spared.
+  const {
+    CreateBucketCommand,
+    ListMultipartUploadsCommand,
+    paginateListObjectsV2,
+    PutObjectLockConfigurationCommand,
+    S3Client,
+  } = await import('@aws-sdk/client-s3');
   const address = `127.0.0.1:${await freePort()}`;
   const credentials = { accessKeyId: 'waypost', secretAccessKey: randomBytes(12).toString('hex') };
   const env = {
