@@ -176,3 +176,16 @@ describe('a bulk write', () => {
 test('without OpenSearch, a search says that indexing is off', async () => {
   expect(outcome(await host.search('Order'))).toBe('404 INDEXING_OFF');
 });
+
+test("with fixed-owner, freeing a misdated object brings back no earlier owner's version", async () => {
+  const id = randomUUID();
+  await store(id, '1', { tenant: 'b', modified: '2020-01-01T00:00:00Z' });
+  await store(id, '2', { tenant: 'b' });
+  await sql(
+    host.databaseUrl,
+    `UPDATE object_version SET origin = '{"tenant":"a"}' WHERE origin_id = '${id}' AND version = '1';
+     UPDATE object_version SET created_at = '2062-01-01Z' WHERE origin_id = '${id}' AND version = '2'`,
+  );
+  await store(id, '0', { tenant: 'b', modified: '2019-01-01T00:00:00Z' });
+  expect((await host.find('Order', id)).json.origin.tenant).toBe('b');
+});

@@ -98,7 +98,10 @@ test("no query and no foreign cursor finds another tenant's or partner's object,
     const [all, rest] = await Promise.all([everyones(undefined), everyones(after)]);
     const own = (ids) => ids.filter((id) => ownIds.includes(id));
     const answer = await host.search('Order', { q, after, size: 100 }, headers);
-    expect([idsIn(answer), answer.json.total]).toEqual([own(rest).slice(0, 100), own(all).length]);
+    // Only the caller that sees all has fuzzy words, so its answer to such a query is no yardstick.
+    if (q.includes('~'))
+      expect([own(idsIn(answer)), answer.json.total <= ownIds.length]).toEqual([idsIn(answer), true]);
+    else expect([idsIn(answer), answer.json.total]).toEqual([own(rest).slice(0, 100), own(all).length]);
     if (own(rest).length > 0 && own(rest).length < rest.length) narrowed++;
   });
   await fc.assert(property, { seed: 26, numRuns: 200 });
@@ -250,6 +253,32 @@ describe('waypost search', () => {
     const result = await host.waypost(['search', 'Order', 'purple'], ofTenants('a'));
     expect(result).toEqual({ code: 0, stdout: '', stderr: 'Nothing matches.\n' });
   });
+});
+
+test("only a caller that sees all has fuzzy words, which OpenSearch expands from every tenant's objects", async () => {
+  const fuzzy = async (replica, headers) => (await replica.search('Order', { q: 'chiar~1' }, headers)).json.total > 0;
+  expect([await fuzzy(unscoped), await fuzzy(host, ofTenants('a'))]).toEqual([true, false]);
+});
+
+test('a second index on the alias gives nothing away, even behind the first hit', async () => {
+  await host.search('Order', {}, ofTenants('a'));
+  await openSearch.call('PUT', '/waypost-foreign', {
+    mappings: { properties: originWith(text) },
+    aliases: { 'waypost-order': {} },
+  });
+  const origin = {
+    id: 'foreign',
+    version: '1',
+    tenant: 'a-b',
+    created: '2001-01-01T00:00:00Z',
+    modified: '2001-01-01T00:00:00Z',
+  };
+  await openSearch.call('PUT', '/waypost-foreign/_doc/1?refresh=true', { origin, data: {} });
+  const answer = await host.search('Order', { size: 1 }, ofTenants('a'));
+  await openSearch.call('DELETE', '/waypost-foreign');
+  expect(
+    answer.json.code === 'NOT_SEARCHABLE' || answer.json.total === ORDERS.filter(({ tenant }) => tenant === 'a').length,
+  ).toBe(true);
 });
 
 test('an OpenSearch that is frozen gets 503, and searches work again afterwards', async () => {

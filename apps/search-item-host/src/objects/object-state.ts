@@ -53,7 +53,8 @@ export function afterWrite(
 
   const isMisdated = (known?: KnownVersion): boolean => known !== undefined && known.modified > horizon;
   const others = object.versions.filter((known) => known !== repeated);
-  const rival = isMisdated(current) ? latestOf(others.filter((known) => !isMisdated(known))) : current;
+  const mayReturn = (known: KnownVersion): boolean => !isMisdated(known) && (!fixedOwner || hasOwnerOf(known, content));
+  const rival = isMisdated(current) ? latestOf(others.filter(mayReturn)) : current;
   const isLate = (time?: ExactTime): boolean => !!time && !!rival && rival !== repeated && rival.modified > time;
 
   const mendsTime = modified !== undefined && (isMisdated(current) || isMisdated(repeated));

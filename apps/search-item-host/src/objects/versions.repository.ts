@@ -15,9 +15,14 @@ import { ERASED, type ObjectWrite } from './object.entities.js';
 
 const HORIZON = `now() + interval '${MOST_AHEAD_MS} milliseconds'`;
 const OF_OBJECT = 'object_version WHERE origin_type = $1 AND origin_id = o.origin_id';
-/** The latest version that is not misdated. Finding it reads all versions, so it is done only if the current one is misdated. */
+const OWNER = `ARRAY[origin ->> 'tenant', origin ->> 'bp_id']`;
+/**
+ * The latest version that is not misdated and, where owners are fixed, has the current owner. Finding it reads all
+ * versions, so it is done only if the current one is misdated.
+ */
 const BELIEVABLE = `CASE WHEN (SELECT created_at FROM ${OF_OBJECT} AND version = current_version) > ${HORIZON}
-  THEN (SELECT version FROM ${OF_OBJECT} AND created_at <= ${HORIZON} ORDER BY created_at DESC LIMIT 1) END`;
+  THEN (SELECT version FROM ${OF_OBJECT} AND created_at <= ${HORIZON}
+    AND (NOT $3 OR ${OWNER} = (SELECT ${OWNER} FROM ${OF_OBJECT} AND version = current_version)) ORDER BY created_at DESC LIMIT 1) END`;
 
 /**
  * Creates each object, or locks it with an update that changes nothing, so that writes to it take turns. The locks are

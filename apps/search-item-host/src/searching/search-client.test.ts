@@ -11,7 +11,12 @@ await once(server.listen(0, '127.0.0.1'), 'listening');
 atStop(() => server.close().closeAllConnections());
 const client = new SearchClient(await openClient({ url: `http://127.0.0.1:${server.address().port}` }), 500);
 
-const whole = { timed_out: false, _shards: { total: 2, successful: 2 }, hits: { total: { value: 0 }, hits: [] } };
+const whole = {
+  timed_out: false,
+  _shards: { total: 2, successful: 2 },
+  hits: { total: { value: 0 }, hits: [] },
+  aggregations: { indexes: { buckets: [] } },
+};
 const found = (change) => (response) => response.end(JSON.stringify({ ...whole, ...change }));
 const lacking = (type) => found({ _shards: { total: 2, successful: 1, failures: [{ reason: { type } }] } });
 

@@ -12,15 +12,17 @@ const TOO_COSTLY = /"type":"(too_many_(nested_)?clauses|too_complex_to_determini
 const found = z.object({
   timed_out: z.boolean(),
   _shards: z.looseObject({ total: z.number(), successful: z.number() }),
+  aggregations: z.object({ indexes: z.object({ buckets: z.array(z.object({ key: z.string() })) }) }),
   hits: z.object({
     total: z.object({ value: z.number() }),
-    hits: z.array(z.object({ _index: z.string(), _source: searchItem, sort: z.tuple([z.number(), z.string()]) })),
+    hits: z.array(z.object({ _source: searchItem, sort: z.tuple([z.number(), z.string()]) })),
   }),
 });
 const originOnly = z.object({ properties: z.object({ origin: z.object({ properties: z.looseObject({}) }) }) });
 const mappedIndexes = z.record(z.string(), z.object({ mappings: originOnly.optional().catch(undefined) }));
 
-export type Hits = z.output<typeof found>['hits'];
+/** `indexes` are those that have a match, on this page or another. */
+export type Hits = z.output<typeof found>['hits'] & { indexes: string[] };
 
 export interface AliasedIndex {
   name: string;
@@ -45,11 +47,12 @@ export class SearchClient {
 
   /** Gives nothing if the answer is over `maxBytes`. An answer that lacks a shard's part is an error. */
   async search(alias: string, query: object, maxBytes: number): Promise<Hits | undefined> {
-    const answer = await this.ask(found, alias, { ...query, timeout: `${this.timeoutMs}ms` }, maxBytes);
+    const aggs = { indexes: { terms: { field: '_index' } } };
+    const answer = await this.ask(found, alias, { ...query, aggs, timeout: `${this.timeoutMs}ms` }, maxBytes);
     if (answer?.timed_out)
       throw problem('QUERY_TOO_COSTLY', `The query takes more than the limit of ${this.timeoutMs / 1000} s.`);
     if (answer && answer._shards.successful < answer._shards.total) throw refusalOf(JSON.stringify(answer._shards));
-    return answer?.hits;
+    return answer && { ...answer.hits, indexes: answer.aggregations.indexes.buckets.map(({ key }) => key) };
   }
 
   /** Searches, or without a query describes the index. The answer is streamed, so that its size can be limited. */

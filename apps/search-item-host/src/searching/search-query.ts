@@ -4,6 +4,8 @@ import type { Scope } from './scope.js';
 
 const MOST_OPERATORS = 100;
 const LONGEST_FUZZY_QUERY = 200;
+/** OpenSearch expands a fuzzy word into similar words of every tenant, so its answer would tell something about those. */
+const WITHOUT_FUZZY = 'AND|OR|NOT|PREFIX|PHRASE|PRECEDENCE|ESCAPE|WHITESPACE|NEAR';
 
 /**
  * The caller's text goes only into `simple_query_string`, whose syntax cannot name a field. The order does not depend
@@ -13,8 +15,11 @@ export function searchQuery(scope: Scope, q?: string, after?: Place): object {
   const filter: object[] = scope === 'all' ? [] : [{ terms: { [`origin.${scope.field}`]: scope.values } }];
   if (q) {
     refuseIfCostly(q);
+    const flags = scope === 'all' ? 'ALL' : WITHOUT_FUZZY;
     // Lenient, so that a word is no error for a field that holds numbers.
-    filter.push({ simple_query_string: { query: q, fields: ['data.*'], default_operator: 'and', lenient: true } });
+    filter.push({
+      simple_query_string: { query: q, fields: ['data.*'], default_operator: 'and', lenient: true, flags },
+    });
   }
   return {
     query: { bool: { filter } },

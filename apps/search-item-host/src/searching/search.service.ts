@@ -16,6 +16,7 @@ import { MOST_ITEMS, type SearchInput, type SearchPage } from './search.requests
 
 const SEARCHES_AT_ONCE = 8;
 const SEARCHES_OF_A_CALLER = 4;
+const ATTEMPTS = 3;
 const PAGE_BYTES = 5_000_000;
 
 @Injectable()
@@ -42,19 +43,24 @@ export class SearchService {
     const alias = aliasOf(this.indexTypes.known(type), this.settings.opensearch.indexPrefix);
     const query = searchQuery(scope, q, after);
     return this.searches.run(searcherOf(caller), async () => {
-      const checked = await this.check(client, alias, scope, this.indexByAlias.get(alias));
-      const { hits, total, limit } = await fetchPage(client, alias, query, Math.min(size, MOST_ITEMS)).catch(
-        (error: unknown) => {
-          // The cause may be another mapping, which the next search then finds.
-          this.indexByAlias.delete(alias);
-          throw error;
-        },
-      );
-      // The alias may have moved to an index with another mapping.
-      if (total.value > 0 && hits[0]?._index !== checked.name) await this.check(client, alias, scope);
-      const last = hits.length > limit ? hits[limit - 1] : undefined;
-      const items = hits.slice(0, limit).map(({ _source: item }) => item);
-      return { items, total: total.value, next: last && cursorOf(last.sort) };
+      for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const checked = await this.check(client, alias, scope, this.indexByAlias.get(alias));
+        const { hits, total, limit, indexes } = await fetchPage(client, alias, query, Math.min(size, MOST_ITEMS)).catch(
+          (error: unknown) => {
+            // The cause may be another mapping, which the next search then finds.
+            this.indexByAlias.delete(alias);
+            throw error;
+          },
+        );
+        if (indexes.every((name) => name === checked.name)) {
+          const last = hits.length > limit ? hits[limit - 1] : undefined;
+          const items = hits.slice(0, limit).map(({ _source: item }) => item);
+          return { items, total: total.value, next: last && cursorOf(last.sort) };
+        }
+        // The alias has moved, or has got a second index, whose mapping may not keep the owners apart.
+        this.indexByAlias.delete(alias);
+      }
+      throw problem('SEARCH_UNAVAILABLE', "This type's alias keeps moving.");
     });
   }
 
