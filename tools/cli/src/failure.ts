@@ -22,6 +22,11 @@ export class Failure extends Error {
     super(message);
   }
 
+  /** The same failure, told with more of its circumstances. */
+  reworded(message: string): Failure {
+    return new Failure(this.exitCode, this.code, message, this.http);
+  }
+
   static from(error: unknown): Failure {
     if (error instanceof Failure) return error;
     const expected = error instanceof Error && (error.name === 'LaunchError' || 'syscall' in error);

@@ -2,6 +2,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { output } from '../output.js';
 import { Client, type ConnectionOptions } from './client.js';
 import type { Credentials } from './credentials.js';
+import { proxyFor, unusableExceptions } from './proxy.js';
+import { httpUrl } from './request.js';
 
 const NETWORK_HELP = `
 An https address goes through HTTPS_PROXY, unless NO_PROXY lists it. The password of a key is in WAYPOST_KEY_PASSWORD.`;
@@ -17,6 +19,11 @@ export function withConnection(command: Command, variable: string, localUrl: str
 }
 
 export function connect(options: ConnectionOptions, credentials: Credentials): Client {
+  const unusable = proxyFor(httpUrl(options.url), process.env) ? unusableExceptions(process.env) : [];
+  if (unusable.length > 0)
+    output.notice(
+      `NO_PROXY has ${unusable.join(' and ')}, which match nothing. Write a domain, an address or a network.`,
+    );
   const keyPassword = process.env.WAYPOST_KEY_PASSWORD;
   return new Client({ ...options, keyPassword }, credentials, (notice) => output.notice(notice));
 }

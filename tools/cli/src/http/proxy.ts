@@ -3,21 +3,52 @@ import { usage } from '../failure.js';
 
 type Environment = Record<string, string | undefined>;
 
+const NETWORK = /^(.+)\/(\d{1,3})$/;
+
+/** A URL parser drops these, or takes a part of the password for the host. No fault repeats the secret value. */
+const FAULTS: [pattern: RegExp, fault: string][] = [
+  [/^[a-z]+:\/\/["']|^["']/i, 'be written without quotes, which the set command of Windows keeps'],
+  [/^(?!https?:\/\/)/i, 'start with http:// or https://. Other kinds of proxy, such as SOCKS, are not supported'],
+  [/\p{Cc}/u, 'not hold a tab or a line break'],
+  [/\\.*@/, 'have %5C for a backslash in its user or password, as in http://OFFICE%5Cuser:password@host:port'],
+  [/:\/\/.*[/?#].*@/, 'have %2F for /, %3F for ? and %23 for # in its user or password'],
+  [
+    /:\/\/[^/\\?#]*([\\?#]|\/.)/,
+    'end after its host and port. If it names a PAC file, take the proxy that the file gives',
+  ],
+];
+
 /** The proxy that the environment names for a URL. Only https goes through one, in a tunnel. */
 export function proxyFor(url: URL, environment: Environment): URL | undefined {
   const given = firstSet(environment, 'https_proxy', 'HTTPS_PROXY');
   if (url.protocol !== 'https:' || !given) return undefined;
-  const exceptions = (firstSet(environment, 'no_proxy', 'NO_PROXY') ?? '').toLowerCase().split(/[\s,;]+/);
-  if (exceptions.some((exception) => exempts(exception, url))) return undefined;
+  if (exceptionsIn(environment).some((exception) => exempts(exception, url))) return undefined;
   const address = given.includes('://') ? given : `http://${given}`;
-  const proxy = URL.canParse(address) ? new URL(address) : undefined;
-  // After a bare # / or ? in a password, a part of it would pass for the host. For its sake the value is not repeated.
-  if (!proxy || !/^https?:\/\/[^/?#]+\/?$/i.test(address) || /%(?![\da-f]{2})/i.test(address))
-    throw usage('HTTPS_PROXY must look like http://user:password@host:port, with special characters percent-encoded.');
-  return proxy;
+  const fault = FAULTS.find(([pattern]) => pattern.test(address))?.[1];
+  if (fault) throw usage(`HTTPS_PROXY must ${fault}.`);
+  if (!URL.canParse(address)) throw usage('HTTPS_PROXY must end in one host and a port, as in http://proxy:3128.');
+  try {
+    decodeURIComponent(address);
+  } catch {
+    throw usage('HTTPS_PROXY must have %25 for a percent sign, and its other escapes must be UTF-8.');
+  }
+  return new URL(address);
+}
+
+/** The entries of NO_PROXY that can match nothing. Other programs read that variable too, so they are not refused. */
+export function unusableExceptions(environment: Environment): string[] {
+  return exceptionsIn(environment).filter((exception) => {
+    const [, network = '', bits] = NETWORK.exec(exception) ?? [];
+    if (bits) return !isInNetwork(network, network, Number(bits));
+    return !/^(\*|(\*?\.)?[\w-][\w.-]*(:\d+)?|\[[\da-f:.]+\](:\d+)?)$/.test(exception) && !isIP(exception);
+  });
 }
 
 export const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
+
+function exceptionsIn(environment: Environment): string[] {
+  return (firstSet(environment, 'no_proxy', 'NO_PROXY') ?? '').toLowerCase().match(/[^\s,;]+/g) ?? [];
+}
 
 function firstSet(environment: Environment, ...names: string[]): string | undefined {
   return names.map((name) => environment[name]?.trim()).find(Boolean);
@@ -27,7 +58,7 @@ function firstSet(environment: Environment, ...names: string[]): string | undefi
 function exempts(exception: string, url: URL): boolean {
   if (exception === '*') return true;
   const host = hostOf(url);
-  const [, network, bits] = /^(.+)\/(\d{1,3})$/.exec(exception) ?? [];
+  const [, network, bits] = NETWORK.exec(exception) ?? [];
   if (network) return isInNetwork(host, network, Number(bits));
   const [, written = exception, port] = isIP(exception) ? [] : (/^(.+):(\d+)$/.exec(exception) ?? []);
   if (port !== undefined && port !== (url.port || '443')) return false;

@@ -29,9 +29,13 @@ const TLS_HINTS: [codes: RegExp, hint: string][] = [
 
 const problem = z.object({ code: z.string(), detail: z.string() });
 
+export function httpUrl(text: string): URL {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) throw usage(`${text} is not an http or https URL.`);
+  return new URL(text);
+}
+
 export function urlOf(base: string, path: string, query: Values = {}): URL {
-  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) throw usage(`${base} is not an http or https URL.`);
-  const url = new URL(`${base.replace(/\/+$/, '')}${path}`);
+  const url = new URL(httpUrl(base).href.replace(/\/+$/, '') + path);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
   return url;
 }
@@ -93,6 +97,11 @@ export function unreachable(url: URL, error: unknown): Failure {
     'UNREACHABLE',
     `The connection to ${url.origin} failed: ${message || code}${hint}`,
   );
+}
+
+/** Reads a body that nobody needs, so that its connection is free again. */
+export function discard(response: IncomingMessage): void {
+  response.on('error', () => undefined).resume();
 }
 
 export function readText(url: URL, response: IncomingMessage): Promise<string> {
