@@ -21,6 +21,16 @@ export const output = {
   },
 };
 
+/** A field of an answer, on one line, so that nobody's text can pass for another row. */
+export function cell(value: unknown): string {
+  if (Array.isArray(value)) return value.map(cell).join(',');
+  return typeof value === 'string'
+    ? value.replace(/[\r\n\t]+/g, ' ')
+    : value === undefined
+      ? ''
+      : JSON.stringify(value);
+}
+
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   return rows

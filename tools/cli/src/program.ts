@@ -4,7 +4,9 @@ import { addExchangeCommands } from './exchange/commands.js';
 import { EXIT, EXIT_CODES_HELP, Failure, usage } from './failure.js';
 import { output } from './output.js';
 import { addRegistryCommands } from './registry/commands.js';
+import { guardRepeatedOptions } from './repeated-options.js';
 import { addSearchCommands } from './search/commands.js';
+import { addTrackingCommands } from './tracking/commands.js';
 
 /** Runs the command line. `addOwnCommands` adds to the client's commands, which every package has. */
 export async function run(description: string, addOwnCommands?: (program: Command) => void): Promise<void> {
@@ -22,11 +24,14 @@ export async function run(description: string, addOwnCommands?: (program: Comman
   // Output that nobody reads any more ends the command as an interruption does.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.kill(process.pid, 'SIGTERM'));
 
-  addOwnCommands?.(program);
+  addOwnCommands?.(program.commandsGroup('On this machine:'));
   addExchangeCommands(program);
-  addContractCommands(program);
+  addTrackingCommands(program);
+  addContractCommands(program.commandsGroup('For contracts and schemas:'));
   addRegistryCommands(program);
-  addSearchCommands(program);
+  addSearchCommands(program.commandsGroup('For search indexes:'));
+  program.commandsGroup('Help:').helpCommand(true);
+  guardRepeatedOptions(program);
 
   try {
     await program.parseAsync();

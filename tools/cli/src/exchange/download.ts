@@ -1,60 +1,99 @@
-import { createHash } from 'node:crypto';
-import { open } from 'node:fs/promises';
+import { createHash, type Hash } from 'node:crypto';
+import type { FileHandle } from 'node:fs/promises';
+import type { IncomingMessage } from 'node:http';
 import { parse } from 'content-disposition';
 import { EXIT, Failure } from '../failure.js';
-import type { Client } from '../http/client.js';
+import { pathOf, type Client } from '../http/client.js';
 import { unreachable, type Values } from '../http/request.js';
-import { hashOf } from './files.js';
 import type { NewProgress } from '../progress.js';
+import { hashOf, openToChange } from './files.js';
 
-/**
- * Leaves the whole payload, checked and synced, in `file`, and gives the name that it is offered under.
- * What the file already holds is not fetched again.
- */
-export function download(
+/** The payload that the exchange holds is not the one that was sent. */
+export const DAMAGED = new Set(['PAYLOAD_DAMAGED', 'PAYLOAD_MISSING', 'DIGEST_MISMATCH']);
+
+/** Where a receiver's messages are. */
+export interface Mailbox {
+  api: string;
+  headers: Values;
+}
+
+export interface Downloaded {
+  /** The name that it is offered under. */
+  fileName?: string;
+  sha256: string;
+}
+
+/** Leaves the whole payload, checked and synced, in `file`. What the file already holds is not fetched again. */
+export async function download(
+  client: Client,
+  { api, headers }: Mailbox,
+  messageId: string,
+  file: string,
+  newProgress?: NewProgress,
+): Promise<Downloaded> {
+  const handle = await openToChange(file);
+  const attempt = async (): Promise<Downloaded> => {
+    try {
+      return await fetchRest(client, api + pathOf(messageId), headers, handle, newProgress);
+    } catch (error) {
+      if (!(error instanceof Failure) || error.exitCode !== EXIT.unavailable) throw error;
+      if (error.code === 'DIGEST_MISMATCH' || error.code === 'PAYLOAD_DAMAGED') await handle.truncate(0);
+      throw error.reworded(`Message ${messageId}: ${error.message}`);
+    }
+  };
+  return client.retrying(attempt).finally(() => handle.close());
+}
+
+async function fetchRest(
   client: Client,
   path: string,
   headers: Values,
-  file: string,
+  handle: FileHandle,
   newProgress?: NewProgress,
-): Promise<string | undefined> {
-  return client.retrying(async () => {
-    const handle = await open(file, 'a+');
-    try {
-      const start = await hashOf(handle);
-      // The last byte is asked for again, since no range could follow a file that is already whole.
-      const range = start.size > 0 ? `bytes=${start.size - 1}-` : undefined;
-      const { url, response } = await client.open(path, { headers: { ...headers, accept: '*/*', range }, also: [416] });
-      const resumed = response.statusCode === 206;
-      if (!resumed) await handle.truncate(0);
-      const [hash, had] = resumed ? [start.hash, start.size] : [createHash('sha256'), 0];
-      const progress = newProgress?.(had + Number(response.headers['content-length']), had);
-      let repeated = resumed ? 1 : 0;
-      try {
-        for await (const data of response as AsyncIterable<Buffer>) {
-          const chunk = data.subarray(repeated);
-          repeated = 0;
-          hash.update(chunk);
-          await handle.appendFile(chunk);
-          progress?.advance(chunk.length);
-        }
-      } catch (error) {
-        throw error === response.errored ? unreachable(url, error) : error;
-      } finally {
-        progress?.end();
+): Promise<Downloaded> {
+  const start = await hashOf(handle);
+  // The last byte is asked for again, since no range could follow a file that is already whole.
+  const range = start.size > 0 ? `bytes=${start.size - 1}-` : undefined;
+  const { url, response } = await client.open(path, { headers: { ...headers, accept: '*/*', range }, also: [416] });
+  const had = response.statusCode === 206 ? start : { hash: createHash('sha256'), size: 0 };
+  try {
+    if (had.size < start.size) await handle.truncate(0);
+    await append(handle, had, response, newProgress);
+  } catch (error) {
+    throw error === response.errored ? unreachable(url, error) : error;
+  } finally {
+    // An answer that is not read to its end would keep the process alive until the server closes the connection.
+    response.destroy();
+  }
+  const digest = had.hash.digest();
+  if (!String(response.headers['repr-digest']).includes(`sha-256=:${digest.toString('base64')}:`))
+    throw new Failure(EXIT.unavailable, 'DIGEST_MISMATCH', 'What was downloaded does not have its digest');
+  await handle.sync();
+  const fileName = parse(response.headers['content-disposition'] ?? '').parameters.filename;
+  return { fileName, sha256: digest.toString('hex') };
+}
+
+async function append(
+  handle: FileHandle,
+  { hash, size }: { hash: Hash; size: number },
+  response: IncomingMessage,
+  newProgress?: NewProgress,
+): Promise<void> {
+  const progress = newProgress?.(size + Number(response.headers['content-length']), size);
+  let [position, repeated] = [size, size > 0 ? 1 : 0];
+  try {
+    for await (const data of response as AsyncIterable<Buffer>) {
+      let chunk = data.subarray(repeated);
+      repeated = 0;
+      hash.update(chunk);
+      progress?.advance(chunk.length);
+      while (chunk.length > 0) {
+        const { bytesWritten } = await handle.write(chunk, 0, chunk.length, position);
+        position += bytesWritten;
+        chunk = chunk.subarray(bytesWritten);
       }
-      if (!String(response.headers['repr-digest']).includes(`sha-256=:${hash.digest('base64')}:`)) {
-        await handle.truncate(0);
-        throw new Failure(
-          EXIT.unavailable,
-          'DIGEST_MISMATCH',
-          'What was downloaded does not have the digest of the message',
-        );
-      }
-      await handle.sync();
-      return parse(response.headers['content-disposition'] ?? '').parameters.filename;
-    } finally {
-      await handle.close();
     }
-  });
+  } finally {
+    progress?.end();
+  }
 }

@@ -1,6 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
-import { open, type FileHandle } from 'node:fs/promises';
+import { constants, open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { extname } from 'node:path';
+import { onceFree } from './held-files.js';
 
 const CHUNK_BYTES = 1 << 18;
 
@@ -21,10 +22,10 @@ export function extensionOf(mediaType: string): string {
   return [...MEDIA_TYPES].find(([, known]) => known === mediaType)?.[0] ?? '.bin';
 }
 
-/** From the start of the file, however often it has been read before. */
-export async function* chunksOf(file: FileHandle | Uint8Array): AsyncGenerator<Uint8Array> {
-  if (file instanceof Uint8Array) return yield* [file];
-  for (let position = 0; ;) {
+/** From `start`, however much of the file has been read before. */
+export async function* chunksOf(file: FileHandle | Uint8Array, start = 0): AsyncGenerator<Uint8Array> {
+  if (file instanceof Uint8Array) return yield* [file.subarray(start)];
+  for (let position = start; ;) {
     const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(CHUNK_BYTES), position });
     if (bytesRead === 0) return;
     position += bytesRead;
@@ -40,6 +41,21 @@ export async function hashOf(file: FileHandle | Uint8Array): Promise<{ hash: Has
     size += chunk.length;
   }
   return { hash, size };
+}
+
+/** Creates the file if need be. Windows can neither truncate nor lock a file that was opened for appending. */
+export function openToChange(path: string): Promise<FileHandle> {
+  return onceFree(() => open(path, constants.O_RDWR | constants.O_CREAT));
+}
+
+/** After a crash the file has its old content or the new, and never a part. */
+export async function replaceFile(path: string, content: string): Promise<void> {
+  await onceFree(() => writeFile(`${path}.new`, content, { flush: true }));
+  await onceFree(() => rename(`${path}.new`, path));
+}
+
+export function remove(path: string): Promise<void> {
+  return onceFree(() => rm(path, { force: true }));
 }
 
 /** Makes the names in a folder durable. Windows has no call for that. */

@@ -1,38 +1,45 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { decodeText } from '@waypost/settings';
 import { z } from 'zod';
 import { EXIT, Failure, malformed, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
+import { readInputText } from '../input-file.js';
 import { output } from '../output.js';
 import { mediaTypeOf } from './files.js';
+import { onceFree } from './held-files.js';
 import { newProgress } from '../progress.js';
 import { upload, WAS_STORED, type Envelope } from './upload.js';
 
 const MAX_MANIFEST_BYTES = 200_000_000;
 
 const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be text') });
-const required = text.regex(/\S/, 'must not be blank');
-/** An export from a database has null for what is absent. */
-const optional = text.nullish().transform((value) => value || undefined);
+/** An export from a database pads its columns, and has null for what is absent. */
+const trimmed = text
+  .trim()
+  .regex(/^[^\p{Cc}\p{Cs}\ufffe\uffff]*$/u, 'holds a control character or half of a surrogate pair');
+const required = trimmed.min(1, 'must not be blank');
+const optional = trimmed.nullish().transform((value) => value || undefined);
 
 const line = z.strictObject(
   {
-    messageId: z.guid('must be a UUID').toLowerCase(),
+    messageId: text.trim().toLowerCase().pipe(z.guid('must be a UUID')),
     bpId: required,
     topicName: required,
     messageType: required,
-    file: required,
+    file: text.regex(/\S/, 'must not be blank'),
     contentType: optional,
-    fileName: optional,
+    fileName: text
+      .trim()
+      .nullish()
+      .transform((value) => value || undefined),
     groupId: optional,
     partnerTopic: optional,
     partnerExternalReference: optional,
     metadata: z
       .record(z.string(), text, 'must be an object')
       .nullish()
-      .transform((value) => value ?? undefined),
+      .transform((value) => (value && Object.keys(value).length > 0 ? value : undefined)),
   },
   {
     error: (issue) =>
@@ -49,16 +56,16 @@ interface Entry {
 /** Publishes one message after the other and stops at a refusal, so that none overtakes another. It can be repeated. */
 export async function publishManifest(client: Client, manifest: string): Promise<void> {
   for (const { place, file, envelope } of readManifest(manifest)) {
-    const source = await open(file);
+    const source = await onceFree(() => open(file));
     try {
       output.result(
-        { ...(await upload(client, envelope, source, newProgress)), bpId: envelope.bpId },
+        { ...(await upload(client, envelope, source, { newProgress })), bpId: envelope.bpId },
         envelope.messageId,
       );
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (!WAS_STORED.has(error.code))
-        throw new Failure(error.exitCode, error.code, `${place}: ${error.message}. Nothing after it was published.`);
+        throw error.reworded(`${place}: ${error.message}. Nothing after it was published.`);
       output.fail(
         new Failure(EXIT.refused, error.code, `${place} was published before, and cannot be again: ${error.message}`),
       );
@@ -71,7 +78,8 @@ export async function publishManifest(client: Client, manifest: string): Promise
 /** Checks every line before anything is published. */
 function readManifest(manifest: string): Entry[] {
   const seen = new Set<string>();
-  const entries = linesOf(manifest).flatMap((json, index) => {
+  const lines = readInputText(manifest, MAX_MANIFEST_BYTES).split(/\r\n?|\n/);
+  const entries = lines.flatMap((json, index) => {
     if (json.trim() === '') return [];
     const entry = entryOf(json, `${manifest}, line ${index + 1}`, dirname(manifest));
     const identity = entry.envelope.messageId + entry.envelope.bpId;
@@ -81,16 +89,6 @@ function readManifest(manifest: string): Entry[] {
   });
   if (entries.length === 0) throw usage(`${manifest} lists no message.`);
   return entries;
-}
-
-function linesOf(manifest: string): string[] {
-  try {
-    if (statSync(manifest).size > MAX_MANIFEST_BYTES)
-      throw new Error(`it is over the limit of ${MAX_MANIFEST_BYTES} bytes`);
-    return decodeText(readFileSync(manifest)).split(/\r\n?|\n/);
-  } catch (error) {
-    throw usage(`${manifest} cannot be read: ${(error as Error).message}`);
-  }
 }
 
 function entryOf(json: string, place: string, folder: string): Entry {

@@ -1,14 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { appendFile, mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import {
+  access,
+  appendFile,
+  constants,
+  mkdir,
+  readdir,
+  readFile,
+  rename,
+  rmdir,
+  stat,
+  utimes,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { usage } from '../failure.js';
-import { freePath } from './file-names.js';
-import { syncFolder } from './files.js';
+import { PLACES, statOf } from './complete-files.js';
+import { moveInto } from './file-names.js';
+import { remove, syncFolder } from './files.js';
 import { lockFolder } from './folder-lock.js';
+import { codeOf, onceFree } from './held-files.js';
 
 const DESTINATION = '.destination';
 /** The file has gone, or another program holds it, as on Windows and its shares. */
 const NOT_TO_BE_HAD = new Set(['ENOENT', 'EBUSY', 'EPERM']);
+/** A file that is held for longer is left for the next pass, so that it does not hold up the others. */
+const CLAIM_PATIENCE_MS = 1000;
 
 /** A file that has its message id for good. */
 export interface Claimed {
@@ -38,7 +55,19 @@ export class Outbox {
     await mkdir(outbox.sending, { recursive: true });
     await syncFolder(dirname(outbox.sending));
     await lockFolder(dirname(outbox.sending));
+    await outbox.checkPlaces();
     return outbox;
+  }
+
+  /** A file is sent only if it can be put away afterwards. */
+  async checkPlaces(): Promise<void> {
+    for (const path of PLACES.map((place) => join(this.folder, place)).filter(statOf)) {
+      const fault = await access(path, constants.W_OK).then(
+        async () => ((await stat(path)).isDirectory() ? undefined : 'is a file'),
+        (error: unknown) => (codeOf(error) === 'ENOENT' ? 'is a link that leads nowhere' : 'cannot be written to'),
+      );
+      if (fault) throw usage(`${path} ${fault}. Files move into a folder of that name, so rename or repair it.`);
+    }
   }
 
   /** What an earlier run claimed and did not finish. */
@@ -52,7 +81,7 @@ export class Outbox {
       else claimed.push({ messageId, name, path: join(this.sending, messageId, name) });
     }
     for (const { path } of claimed) {
-      const earlier = await readFile(join(dirname(path), DESTINATION), 'utf8');
+      const earlier = await onceFree(() => readFile(join(dirname(path), DESTINATION), 'utf8'));
       if (earlier !== this.destination)
         throw usage(`${path} is left from ${earlier}, and may be stored. Run that again first, or move the file away.`);
     }
@@ -67,9 +96,9 @@ export class Outbox {
     await writeFile(join(dirname(path), DESTINATION), this.destination, { flush: true });
     await syncFolder(this.sending);
     try {
-      await rename(join(this.folder, name), path);
+      await onceFree(() => rename(join(this.folder, name), path), CLAIM_PATIENCE_MS);
     } catch (error) {
-      if (!NOT_TO_BE_HAD.has((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      if (!NOT_TO_BE_HAD.has(codeOf(error))) throw error;
       return this.forget(messageId).then(() => undefined);
     }
     await Promise.all([syncFolder(dirname(path)), syncFolder(this.folder)]);
@@ -80,22 +109,35 @@ export class Outbox {
   async fail(file: Claimed, reason: object): Promise<string> {
     await mkdir(join(this.folder, 'failed'), { recursive: true });
     const line = JSON.stringify({ at: new Date(), name: file.name, messageId: file.messageId, ...reason });
-    await appendFile(join(this.folder, 'failed', '.reasons.jsonl'), `${line}\n`);
+    await onceFree(() => appendFile(join(this.folder, 'failed', '.reasons.jsonl'), `${line}\n`));
     return this.moveTo('failed', file);
   }
 
-  async moveTo(place: 'sent' | 'failed', { messageId, name, path }: Claimed): Promise<string> {
-    await mkdir(join(this.folder, place), { recursive: true });
-    const target = freePath(join(this.folder, place), name, messageId);
-    await rename(path, target);
-    await syncFolder(dirname(target));
-    await this.forget(messageId);
+  async moveTo(place: 'sent' | 'failed', file: Claimed): Promise<string> {
+    const folder = join(this.folder, place);
+    await mkdir(folder, { recursive: true });
+    const target = await moveInto(folder, file.path, file.name, file.messageId).catch((error: unknown) => {
+      if (codeOf(error) !== 'EXDEV') throw error;
+      return copyInto(folder, file);
+    });
+    await syncFolder(folder);
+    await remove(file.path);
+    await this.forget(file.messageId);
     return target;
   }
 
   /** A folder in which a file manager has left something stays, and does no harm. */
   private async forget(messageId: string): Promise<void> {
-    await rm(join(this.sending, messageId, DESTINATION), { force: true });
+    await remove(join(this.sending, messageId, DESTINATION));
     await rmdir(join(this.sending, messageId)).catch(() => undefined);
   }
+}
+
+/** For a folder on another volume. The copy gets its name only when it is whole. */
+async function copyInto(folder: string, { messageId, name, path }: Claimed): Promise<string> {
+  const [part, { mode, atime, mtime }] = [join(folder, `.${messageId}.part`), await stat(path)];
+  await remove(part);
+  await writeFile(part, createReadStream(path), { mode, flush: true });
+  await onceFree(() => utimes(part, atime, mtime));
+  return moveInto(folder, part, name, messageId);
 }

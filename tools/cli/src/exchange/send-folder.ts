@@ -6,6 +6,7 @@ import type { Client } from '../http/client.js';
 import { output } from '../output.js';
 import { isUnchanged, statOf, survey } from './complete-files.js';
 import { envelopeOf, type EnvelopeOptions } from './envelope.js';
+import { codeOf, onceFree } from './held-files.js';
 import { Outbox, type Claimed } from './outbox.js';
 import { newProgress } from '../progress.js';
 import { upload, WAS_STORED } from './upload.js';
@@ -35,6 +36,7 @@ export async function sendFolder(
   while (true) {
     const { complete, held } = await survey(folder, options.settle * 1000);
     for (const [name, seen] of complete) {
+      await outbox.checkPlaces();
       const claimed = isUnchanged(seen, statOf(join(folder, name))) && (await outbox.claim(name));
       if (claimed) await sendClaimed(client, outbox, claimed, options);
       else if (statOf(join(folder, name))) held.push([name, 'it has just changed, or cannot be moved']);
@@ -55,26 +57,22 @@ async function sendClaimed(client: Client, outbox: Outbox, claimed: Claimed, opt
     output.result({ messageId, ...stored, file }, `${messageId}  ${file}`);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const { exitCode, code, message } = error;
+    const { code, message } = error;
     if (!ABOUT_THE_FILE.has(code))
-      throw new Failure(
-        exitCode,
-        code,
-        `${message}. ${name} waits as ${path} for the next run, unless you move it away.`,
-      );
+      throw error.reworded(`${message}. ${name} waits as ${path} for the next run, unless you move it away.`);
     const file = await outbox.fail(claimed, { error: code, detail: message });
     output.fail(new Failure(EXIT.refused, code, `${file}: ${message}`));
   }
 }
 
 async function uploadWhole(client: Client, { messageId, path }: Claimed, options: EnvelopeOptions): Promise<object> {
-  const source = await open(path).catch((error: unknown) => {
-    const isRefused = (error as NodeJS.ErrnoException).code === 'EACCES';
+  const source = await onceFree(() => open(path)).catch((error: unknown) => {
+    const isRefused = ['EACCES', 'EPERM'].includes(codeOf(error));
     throw isRefused ? new Failure(EXIT.local, 'FILE_UNREADABLE', 'This user may not read it.') : error;
   });
   try {
     const before = await source.stat();
-    const stored = await upload(client, envelopeOf(messageId, path, options), source, newProgress);
+    const stored = await upload(client, envelopeOf(messageId, path, options), source, { newProgress });
     if (isUnchanged(before, await source.stat())) return stored;
     throw new Failure(
       EXIT.local,

@@ -1,31 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
-import { pathOf, type Client } from '../http/client.js';
+import type { Client } from '../http/client.js';
 import type { Values } from '../http/request.js';
-import { output, table } from '../output.js';
-import { TRACKING_API } from './routes.js';
+import { cell, output, table } from '../output.js';
 
 const LONGEST_PAUSE_MS = 10_000;
 const FINAL = new Set(['ACKNOWLEDGED', 'REJECTED', 'BLOCKED', 'WITHDRAWN', 'EXPIRED']);
 
-const status = z
-  .object({ messageId: z.string(), status: z.string(), storedAt: z.string() })
-  .catchall(z.union([z.string(), z.number()]));
+const event = z.looseObject({ action: z.string(), at: z.string() });
+
+/** Fields that a later exchange adds are kept, and shown. */
+export const status = z.looseObject({
+  messageId: z.string(),
+  direction: z.enum(['outbound', 'inbound']),
+  bpId: z.string(),
+  status: z.string(),
+  storedAt: z.string(),
+  events: z.array(event).optional(),
+});
 export type Status = z.output<typeof status>;
-export const statusPage = z.object({ messages: z.array(status), next: z.string().optional() });
 
-export function printStatus(document: Status): void {
-  output.result(document, table(Object.entries(document).map(([name, value]) => [name, String(value)])));
-}
-
-export async function withdraw(client: Client, messageId: string, bpId: string): Promise<void> {
-  const document = await client.get(
-    `${TRACKING_API}/outbound${pathOf(bpId, messageId)}/withdrawal`,
-    { method: 'POST' },
-    status,
-  );
-  output.result(document, `${messageId} is withdrawn. None of it was sent to ${bpId}.`);
+/** Its fields, and then who did what and when. */
+export function describeStatus({ events = [], ...fields }: Status): string {
+  const described = table(Object.entries(fields).map(([name, value]) => [name, cell(value)]));
+  const rows = events.map(({ at, action, subject, name }) => [at, action, cell(subject) || '-', cell(name)]);
+  return rows.length > 0 ? `${described}\n\n${table([['AT', 'ACTION', 'SUBJECT', 'NAME'], ...rows])}` : described;
 }
 
 /** Asks until the message has a receipt or can get none. Anything but an acknowledgement is a no. */
@@ -33,14 +33,10 @@ export async function waitForReceipt(client: Client, path: string, headers: Valu
   for (let pause = 250; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const document = await client.get(path, { headers }, status).catch((error: unknown) => {
       if (!(error instanceof Failure)) throw error;
-      throw new Failure(
-        error.exitCode,
-        error.code,
-        `The message is stored, but its status cannot be read. ${error.message}`,
-      );
+      throw error.reworded(`The message is stored, but its status cannot be read. ${error.message}`);
     });
     if (FINAL.has(document.status) || document.erasedAt) {
-      output.result(document, [document.status, document.reason].filter(Boolean).join(': '));
+      output.result(document, [document.status, cell(document.reason)].filter(Boolean).join(': '));
       if (document.status !== 'ACKNOWLEDGED') process.exitCode = EXIT.no;
       return;
     }

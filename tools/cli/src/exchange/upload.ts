@@ -1,11 +1,17 @@
 import type { FileHandle } from 'node:fs/promises';
-import { Readable } from 'node:stream';
 import { create } from 'content-disposition';
 import { EXIT, Failure } from '../failure.js';
 import { pathOf, type Client } from '../http/client.js';
-import { chunksOf, hashOf } from './files.js';
-import type { Progress, NewProgress } from '../progress.js';
+import type { Values } from '../http/request.js';
+import type { NewProgress } from '../progress.js';
+import { Payload } from './payload.js';
+import { offersResumableUploads, ResumableUpload } from './resumable-upload.js';
 import { INTERNAL_API, PARTNER_API } from './routes.js';
+import { isAbandoned, UnfinishedUpload } from './unfinished-uploads.js';
+
+const RESUMABLE_ABOVE_BYTES = 8_000_000;
+/** An upload can have expired. If new ones vanish too, some replica does not know resumable uploads. */
+const MOST_STARTS = 3;
 
 /** All that is said about a payload. With a `topicName` it is published to the partner, and else uploaded by it. */
 export interface Envelope {
@@ -30,47 +36,94 @@ export interface Uploaded {
 /** The refusals of an id that was stored before, and whose message has gone since. */
 export const WAS_STORED = new Set(['MESSAGE_EXPIRED', 'MESSAGE_WITHDRAWN']);
 
+export interface UploadOptions {
+  newProgress?: NewProgress;
+  /** Where unfinished uploads are noted. */
+  stateDir?: string;
+  /** Says that nobody has chosen the id. An unfinished upload of the same message then goes on, and this is told its id. */
+  onEarlierId?: (messageId: string) => void;
+}
+
 /** Every attempt has the same id and digest, so the message is stored once however often it is sent. */
 export async function upload(
   client: Client,
-  envelope: Envelope,
+  given: Envelope,
   source: FileHandle | Uint8Array,
-  newProgress?: NewProgress,
+  options: UploadOptions = {},
 ): Promise<Uploaded> {
-  const { messageId, fileName, topicName, groupId, metadata } = envelope;
-  const { hash, size } = await hashOf(source);
-  const sha256 = hash.digest();
-  const headers = {
+  const payload = await Payload.of(source, options.newProgress);
+  const isLarge = given.topicName === undefined && payload.size > RESUMABLE_ABOVE_BYTES;
+  const messageId =
+    isLarge && (await offersResumableUploads(client))
+      ? await uploadResumably(client, given, payload, options)
+      : await uploadAtOnce(client, given, payload);
+  return { messageId, size: payload.size, sha256: payload.sha256.toString('hex') };
+}
+
+function headersOf(envelope: Envelope): Values {
+  return {
     'bp-id': envelope.bpId,
     'message-type': envelope.messageType,
     'partner-topic': envelope.partnerTopic,
     'partner-external-reference': envelope.partnerExternalReference,
+  };
+}
+
+async function uploadAtOnce(client: Client, envelope: Envelope, payload: Payload): Promise<string> {
+  const { messageId, fileName, topicName, groupId, metadata } = envelope;
+  const headers = {
+    ...headersOf(envelope),
     'mes-metadata': metadata && Buffer.from(JSON.stringify(metadata)).toString('base64'),
     'content-disposition': fileName && create(fileName),
     'content-type': envelope.contentType,
-    'content-length': String(size),
-    'content-digest': `sha-256=:${sha256.toString('base64')}:`,
+    'content-length': String(payload.size),
+    'content-digest': payload.digest,
   };
-  const body = (): Readable => Readable.from(exactly(source, size, newProgress?.(size)), { objectMode: false });
   const api = topicName === undefined ? PARTNER_API : INTERNAL_API;
-  await client.put(`${api}${pathOf(messageId)}`, { query: { topicName, groupId }, headers, body });
-  return { messageId, size, sha256: sha256.toString('hex') };
+  await client.put(api + pathOf(messageId), { query: { topicName, groupId }, headers, body: () => payload.stream() });
+  return messageId;
 }
 
-async function* exactly(
-  source: FileHandle | Uint8Array,
-  size: number,
-  progress?: Progress,
-): AsyncGenerator<Uint8Array> {
-  let sent = 0;
+async function uploadResumably(
+  client: Client,
+  envelope: Envelope,
+  payload: Payload,
+  { stateDir, onEarlierId }: UploadOptions,
+): Promise<string> {
+  const [headers, metadata] = [headersOf(envelope), { filetype: envelope.contentType, filename: envelope.fileName }];
+  const unfinished = new UnfinishedUpload([client.url, headers, metadata, payload.digest], stateDir);
+  const noted = await unfinished.read();
+  const isSame = noted && (noted.messageId === envelope.messageId || (onEarlierId && isAbandoned(noted)));
+  const { messageId } = isSame ? noted : envelope;
+  if (messageId !== envelope.messageId) onEarlierId?.(messageId);
+
+  const transfer = new ResumableUpload(client, envelope.bpId, payload);
+  const attempt = async (earlier?: string): Promise<void> => {
+    const uploadId = earlier ?? (await transfer.create({ ...headers, 'message-id': messageId }, metadata));
+    await unfinished.write({ messageId, uploadId, namedBy: onEarlierId && process.pid }).catch((error: unknown) => {
+      client.tell(`If this is interrupted, it will start over: ${(error as Error).message}. Set WAYPOST_STATE_DIR.`);
+    });
+    await transfer.finish(uploadId);
+  };
   try {
-    for await (const chunk of chunksOf(source)) {
-      if ((sent += chunk.length) > size) break;
-      yield chunk;
-      progress?.advance(chunk.length);
-    }
-  } finally {
-    progress?.end();
+    let stored = false;
+    for (let start = 0; start < MOST_STARTS && !stored; start++)
+      stored = await unlessGone(attempt(start === 0 && isSame ? noted.uploadId : undefined));
+    if (!stored) await uploadAtOnce(client, { ...envelope, messageId }, payload);
+  } catch (error) {
+    if (error instanceof Failure && error.exitCode === EXIT.refused) await unfinished.forget(messageId);
+    throw error;
   }
-  if (sent !== size) throw new Failure(EXIT.local, 'FILE_CHANGED', 'The file changed while it was being sent.');
+  await unfinished.forget(messageId);
+  return messageId;
+}
+
+function unlessGone(uploading: Promise<void>): Promise<boolean> {
+  return uploading.then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof Failure && [404, 410].includes(error.http?.status ?? 0)) return false;
+      throw error;
+    },
+  );
 }

@@ -1,13 +1,16 @@
-import { open, rename, rm } from 'node:fs/promises';
+import { open, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { download } from '../exchange/download.js';
+import { download, type Mailbox } from '../exchange/download.js';
 import { harmlessName } from '../exchange/file-names.js';
-import { syncFolder } from '../exchange/files.js';
+import { remove, syncFolder } from '../exchange/files.js';
+import { onceFree } from '../exchange/held-files.js';
+import { sendReceipt, type Receipt } from '../exchange/receipt.js';
 import { PARTNER_API, SENT_API } from '../exchange/routes.js';
 import { upload } from '../exchange/upload.js';
 import { Client, pathOf } from '../http/client.js';
-import { clientCredentials, fixedToken } from '../http/credentials.js';
+import { ClientCredentials, fixedToken } from '../http/credentials.js';
 import type {
   ListedMessage,
   NewMessage,
@@ -28,17 +31,23 @@ const status = z.looseObject({ ...common, sha256: text, status: text, reason: op
 export class PartnerClient {
   private readonly client: Client;
   private readonly bpId: string;
+  private readonly mailbox: Mailbox;
+  private readonly stateDir?: string;
+  /** Of the latest downloads, for their receipts. */
+  private readonly digests = new LRUCache<string, string>({ max: 10_000 });
 
-  constructor({ bpId, credentials: given, retries = 8, onRetry, ...connection }: PartnerClientOptions) {
+  constructor({ bpId, credentials: given, retries = 8, onRetry, stateDir, ...connection }: PartnerClientOptions) {
     const credentials =
       'token' in given
         ? fixedToken(given.token)
-        : clientCredentials(given.tokenUrl, given.clientId, given.clientSecret, given.scope);
+        : new ClientCredentials({ ...given, keyPassword: connection.keyPassword });
     this.client = new Client({ ...connection, retries }, credentials, onRetry);
     this.bpId = bpId;
+    this.mailbox = { api: PARTNER_API, headers: { 'bp-id': bpId } };
+    this.stateDir = stateDir;
   }
 
-  /** Resolves once the message is durably stored. */
+  /** Resolves once the message is durably stored. A payload above 8 MB goes on from where it broke off. */
   async upload(message: NewMessage): Promise<StoredPayload> {
     const { messageId, messageType, contentType, fileName, partnerTopic, partnerExternalReference, payload } = message;
     const envelope = {
@@ -50,38 +59,41 @@ export class PartnerClient {
       partnerTopic,
       partnerExternalReference,
     };
-    if (payload instanceof Uint8Array) return upload(this.client, envelope, payload);
-    const source = await open(payload.file);
-    return upload(this.client, envelope, source).finally(() => source.close());
+    const options = { stateDir: this.stateDir };
+    if (payload instanceof Uint8Array) return upload(this.client, envelope, payload, options);
+    const source = await onceFree(() => open(payload.file));
+    return upload(this.client, envelope, source, options).finally(() => source.close());
   }
 
   /** The messages after the cursor, oldest first. */
-  async poll({ waitSeconds, size, ...filters }: Poll = {}): Promise<ListedMessage[]> {
-    const query = { ...filters, size: size?.toString(), details: 'true' };
+  async poll({ waitSeconds, size, unanswered, ...filters }: Poll = {}): Promise<ListedMessage[]> {
+    const query = { ...filters, size: size?.toString(), unanswered: unanswered ? 'true' : undefined, details: 'true' };
     const headers = { 'bp-id': this.bpId, prefer: waitSeconds ? `wait=${Math.ceil(waitSeconds)}` : undefined };
     return (await this.client.get(PARTNER_API, { query, headers }, page)).messages;
   }
 
   /** Writes or replaces `file`, once all is there and has the right digest. The `fileName` is the sender's, with no path. */
-  async download(messageId: string, file: string): Promise<{ fileName?: string }> {
+  async download(messageId: string, file: string): Promise<{ fileName?: string; sha256: string }> {
     const part = join(dirname(file), `.${harmlessName(messageId)}.part`);
-    const offered = await download(this.client, PARTNER_API + pathOf(messageId), { 'bp-id': this.bpId }, part).catch(
+    const { fileName, sha256 } = await download(this.client, this.mailbox, messageId, part).catch(
       async (error: unknown) => {
-        await rm(part, { force: true });
+        await remove(part);
         throw error;
       },
     );
-    await rename(part, file);
+    await onceFree(() => rename(part, file));
     await syncFolder(dirname(file));
-    return { fileName: offered && harmlessName(offered) };
+    this.digests.set(messageId, sha256);
+    return { fileName: fileName && harmlessName(fileName), sha256 };
   }
 
-  acknowledge(messageId: string): Promise<void> {
-    return this.answer(messageId, { outcome: 'ACKNOWLEDGED' });
+  /** The receipt confirms the digest of what this client has downloaded. If another process did that, give its `sha256`. */
+  acknowledge(messageId: string, { sha256 }: { sha256?: string } = {}): Promise<void> {
+    return this.answer(messageId, { outcome: 'ACKNOWLEDGED', sha256 });
   }
 
-  reject(messageId: string, reason?: string): Promise<void> {
-    return this.answer(messageId, { outcome: 'REJECTED', reason });
+  reject(messageId: string, reason?: string, { sha256 }: { sha256?: string } = {}): Promise<void> {
+    return this.answer(messageId, { outcome: 'REJECTED', reason, sha256 });
   }
 
   /** What became of one of this partner's uploads. */
@@ -89,8 +101,7 @@ export class PartnerClient {
     return this.client.get(SENT_API + pathOf(messageId), { headers: { 'bp-id': this.bpId } }, status);
   }
 
-  private async answer(messageId: string, receipt: object): Promise<void> {
-    const headers = { 'bp-id': this.bpId, 'content-type': 'application/json' };
-    await this.client.put(PARTNER_API + pathOf(messageId, 'receipt'), { headers, body: JSON.stringify(receipt) }, 204);
+  private answer(messageId: string, { sha256 = this.digests.get(messageId), ...receipt }: Receipt): Promise<void> {
+    return sendReceipt(this.client, this.mailbox, messageId, { ...receipt, sha256 });
   }
 }

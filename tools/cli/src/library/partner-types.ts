@@ -3,16 +3,36 @@ export interface PartnerClientOptions {
   url: string;
   bpId: string;
   /** A token as it is, or OAuth client credentials, with which one is fetched and renewed. */
-  credentials: { token: string } | { tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
+  credentials: { token: string } | ClientCredentials;
   /** A private CA to trust as well, in PEM. */
   caFile?: string;
   /** A client certificate, in PEM or as a .p12 file. */
   certFile?: string;
   keyFile?: string;
+  /** Of the key, of the .p12 file, or of the credentials' `clientKeyFile`. */
   keyPassword?: string;
+  /** Where large uploads are noted, so that they go on after a kill. By default `WAYPOST_STATE_DIR`, or else `~/.cache/waypost`. */
+  stateDir?: string;
   /** How often to try again while the exchange is unavailable; 8 by default. */
   retries?: number;
   onRetry?: (notice: string) => void;
+}
+
+/** Give `clientSecret` or `clientKeyFile`. */
+export interface ClientCredentials {
+  tokenUrl: string;
+  clientId: string;
+  clientSecret?: string;
+  /** By default `private_key_jwt` if there is a key file, and else `client_secret_basic`. */
+  clientAuth?: 'client_secret_basic' | 'client_secret_post' | 'private_key_jwt';
+  /** An RSA or elliptic-curve private key in PEM. */
+  clientKeyFile?: string;
+  /** The `kid` under which the issuer knows that key. */
+  clientKeyId?: string;
+  /** Whom an assertion that this key signs is addressed to, if not to `tokenUrl`. */
+  issuer?: string;
+  scope?: string;
+  audience?: string;
 }
 
 export interface NewMessage {
@@ -41,6 +61,8 @@ export interface Poll {
   groupId?: string;
   partnerTopic?: string;
   partnerExternalReference?: string;
+  /** Leaves out the messages that have a receipt. */
+  unanswered?: boolean;
   size?: number;
   /** How long an empty answer is held back for a message to arrive. */
   waitSeconds?: number;
@@ -66,4 +88,6 @@ export interface UploadStatus extends StoredPayload {
   downloadedAt?: string;
   answeredAt?: string;
   reason?: string;
+  /** The receipt had the payload's digest. */
+  digestConfirmed?: boolean;
 }

@@ -1,0 +1,59 @@
+import { stringify } from 'csv-stringify/sync';
+import { describeStatus, status } from '../exchange/statuses.js';
+import { usage } from '../failure.js';
+import type { Client } from '../http/client.js';
+import { cell, output, table } from '../output.js';
+import { notFound, statusPath } from './locate.js';
+import { PAGE, search, type Search } from './search.js';
+
+export interface FindOptions extends Search {
+  csv?: boolean;
+}
+
+const TABLE = {
+  STORED: 'storedAt',
+  DIRECTION: 'direction',
+  PARTNER: 'bpId',
+  ID: 'messageId',
+  TYPE: 'messageType',
+  STATUS: 'status',
+  REFERENCE: 'partnerExternalReference',
+};
+/** Columns that are shown only if some message has a value for them. */
+const IF_SET = { FILE: 'fileName', 'COPY OF': 'copyOf' };
+const CSV_COLUMNS = [
+  ...Object.values(TABLE),
+  ...['reason', 'downloadedAt', 'answeredAt', 'erasedAt', 'expiresAt', 'contentType', 'size', 'sha256'],
+  ...['topicName', 'groupId', 'partnerTopic', 'scanStatus', 'threat', 'fileName', 'copyOf', 'digestConfirmed'],
+];
+
+export async function find(client: Client, options: FindOptions): Promise<void> {
+  if (options.csv && output.json) throw usage('--csv does not go with --json.');
+  const { found } = await search(client, options);
+  const shown = found.slice(0, options.limit);
+  if (options.csv) {
+    // A spreadsheet would run a partner's text that starts like a formula.
+    const form = { header: true, columns: CSV_COLUMNS, escape_formulas: true, cast: { boolean: String } };
+    process.stdout.write(stringify(shown, form));
+  } else if (output.json) {
+    for (const document of shown) output.result(document, '');
+  } else if (shown.length > 0) {
+    const extra = Object.entries(IF_SET).filter(([, field]) => shown.some((document) => document[field]));
+    const columns = [...Object.entries(TABLE), ...extra];
+    const rows = shown.map((document) => columns.map(([, field]) => cell(document[field])));
+    output.result({}, table([columns.map(([heading]) => heading), ...rows]));
+  }
+  if (found.length === 0) output.notice('No message matches.');
+  if (found.length > shown.length) output.notice(`These are the newest ${shown.length}. Raise --limit for more.`);
+}
+
+/** One id may have been published to several partners, and uploaded too. */
+export async function showStatus(client: Client, id: string, bpId?: string): Promise<void> {
+  const { found, internal } = await search(client, { id, bpId, limit: PAGE });
+  if (found.length === 0) throw notFound(id);
+  for (const [index, listed] of found.entries()) {
+    // A list leaves out the events.
+    const document = internal ? await client.get(statusPath(listed), {}, status) : listed;
+    output.result(document, `${index > 0 ? '\n' : ''}${describeStatus(document)}`);
+  }
+}
