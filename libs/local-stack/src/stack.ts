@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { refuseIfRunning, writeAccess, type LocalAccess } from './access.js';
 import { scratchFolder } from './clean-up.js';
+import { evidenceKeyIn } from './evidence-key.js';
 import { createExampleRegistry, EXAMPLE_INDEX_TYPES, seedLandscape } from './example-data.js';
 import { startIssuer } from './issuer.js';
 import { LaunchError } from './launch-error.js';
@@ -32,7 +33,10 @@ export interface Stack {
 }
 
 /** With `lasting`, data stays in its folder and the parts take five ports in a row. Without, all is thrown away. */
-export async function startStack(lasting?: { folder: string; firstPort: number }): Promise<Stack> {
+export async function startStack(
+  lasting?: { folder: string; firstPort: number },
+  exchangeSettings: Record<string, unknown> = {},
+): Promise<Stack> {
   if (lasting) await refuseIfRunning(lasting.folder);
   const ports = await Promise.all(
     PARTS.map(async (part, index) => (lasting ? claim(lasting.firstPort + index, part) : freePort())),
@@ -81,6 +85,7 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
   const exchange = await prepare('message-exchange', {
     'security.oauth2.resourceserver': issuers,
     'messageexchange.console.client-id': page.clientId,
+    'messageexchange.evidence.key-file': evidenceKeyIn(folder),
     'messageexchange.api.media-types': [
       'application/xml',
       'application/json',
@@ -88,6 +93,7 @@ export async function startStack(lasting?: { folder: string; firstPort: number }
       'text/csv',
       'application/octet-stream',
     ],
+    ...exchangeSettings,
   });
   const contracts = await prepare('contract-service', {
     'messagecontract.users': {

@@ -9,6 +9,7 @@ export {
   stopAll,
   WORKSPACE,
 } from '@waypost/local-stack';
+export { startBadLink, type BadLink } from './bad-link.js';
 export { openBrowser } from './browser.js';
 export { startClamd, THREAT, type TestClamd } from './clamd.js';
 export { migratedDatabase, newDatabase, startOwnPostgres, sql } from './database.js';

@@ -55,10 +55,26 @@ test.each([
   [(line) => ({ ...line, topic: 'n' }), 'it has the unknown key topic'],
   [(line) => ({ ...line, bpId: 4711 }), 'bpId must be text'],
   [(line) => ({ ...line, file: 'payloads/c.xml' }), 'c.xml is no file'],
+  [(line) => ({ ...line, groupId: 'a\nb' }), 'groupId holds a control character'],
   [(_, first) => first, 'an earlier line has this messageId'],
   [() => '[', 'each line must be one JSON object'],
 ])('a wrong line publishes nothing: %#', async (spoil, cause) => {
   const [first, second] = linesFor(randomUUID(), 2);
   const { code, stderr } = await publish([first, spoil(second, first)]);
   expect([code, stderr, await received(first.bpId)]).toEqual([2, expect.stringMatching(`line 2: .*${cause}`), []]);
+});
+
+test('padded and empty fields of an export are read like clean ones', async () => {
+  const [line] = linesFor(randomUUID(), 1);
+  const padded = {
+    messageId: `${line.messageId} `,
+    topicName: ' n  ',
+    groupId: 'g ',
+    partnerTopic: '  ',
+    metadata: {},
+  };
+  expect((await publish([{ ...line, ...padded }])).code).toBe(0);
+  const { stdout } = await waypost(['status', line.messageId, '--json'], application);
+  const { topicName, groupId, partnerTopic } = JSON.parse(stdout);
+  expect([topicName, groupId, partnerTopic]).toEqual(['n', 'g', undefined]);
 });

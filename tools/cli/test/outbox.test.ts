@@ -131,3 +131,13 @@ test("a sender's name can neither hide a file, nor replace one, nor touch the cu
   expect(filesIn(into).sort()).toEqual(['_-rf', '_.profile', '_.waypost', `mine.${ids[3]}.txt`, 'mine.txt'].sort());
   expect(readFileSync(join(into, 'mine.txt'), 'utf8')).toBe('mine');
 });
+
+test.each([
+  ['sent is a file', (folder) => writeFiles(folder, { sent: 'x' })],
+  ['failed is a file', (folder) => writeFiles(folder, { failed: 'x' })],
+  ['sent is a link that leads nowhere', (folder) => symlinkSync('unmounted/sent', join(folder, 'sent'))],
+])('nothing is sent while %s', async (fault, spoil) => {
+  const { folder, bpId, run } = outbox({ 'a.xml': 'a' });
+  spoil(folder);
+  expect([await run(), await uploadsOf(bpId)]).toMatchObject([{ code: 2, stderr: expect.stringContaining(fault) }, []]);
+});

@@ -47,13 +47,15 @@ test('start prints commands that work, keeps its data, and leaves no process beh
   const operator = { WAYPOST_TOKEN: (await waypost(['token', 'operator', '--data-dir', folder])).stdout };
   const rejected = async () =>
     (await waypost(['find', '--status', 'REJECTED', '--json', '--url', `http://127.0.0.1:${PORT}`], operator)).stdout;
+  const evidenceKeys = async () => (await send(`http://127.0.0.1:${PORT}/api/partner/v4/keys`)).json.keys;
+  const [evidenceKey] = await evidenceKeys();
   const samples = await rejected();
   expect(samples).toContain('sample-invoice');
   expect([first.alive().length > 3, await first.program.stop('SIGINT'), first.alive()]).toEqual([true, 0, []]);
 
   const second = await start();
   expect(execSync(`${first.commands[1]} --silent`, { encoding: 'utf8' })).toBe('<invoice/>');
-  expect(await rejected()).toBe(samples);
+  expect([await rejected(), await evidenceKeys()]).toEqual([samples, [evidenceKey]]);
   await second.program.stop('SIGKILL');
   await eventually('its children have ended', () => second.alive().length === 0);
 });
@@ -73,5 +75,5 @@ test('the demo passes every step', async () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line).step).length,
-  ]).toEqual([0, 17]);
+  ]).toEqual([0, 18]);
 });

@@ -10,13 +10,11 @@ const TUS_VERSION = '1.0.0';
 /** The exchange keeps the bytes of a broken request a moment after the break. */
 const SETTLE_MS = 500;
 const [LARGEST_PIECE, SMALLEST_PIECE] = [8_000_000, 1_000_000];
-/** The exchange has another offset than the request, or is still busy with the request before. */
-const OUT_OF_STEP = new Set(['OFFSET_CONFLICT']);
 
-export async function offersResumableUploads(client: Client): Promise<boolean> {
+export async function offersResumableUploads(client: Client, bpId: string): Promise<boolean> {
   return client.retrying(async () => {
     const also = [400, 401, 403, 404, 405, 501];
-    const { response } = await client.open(UPLOADS_API, { method: 'OPTIONS', also });
+    const { response } = await client.open(UPLOADS_API, { method: 'OPTIONS', headers: { 'bp-id': bpId }, also });
     discard(response);
     return String(response.headers['tus-version']).includes(TUS_VERSION);
   });
@@ -66,6 +64,11 @@ export class ResumableUpload {
     }
   }
 
+  /** Frees the partner's quota at once. If that fails, the upload expires. */
+  async giveUp(uploadId: string): Promise<void> {
+    await this.ask(UPLOADS_API + pathOf(uploadId), { method: 'DELETE' }, () => true).catch(() => undefined);
+  }
+
   /** Asks for the offset, and tells whether it has grown. */
   private async catchUp(path: string): Promise<boolean> {
     const before = this.offset;
@@ -86,7 +89,7 @@ export class ResumableUpload {
       if (this.offset <= start)
         throw new Failure(EXIT.unavailable, 'NO_PROGRESS', 'The exchange kept none of the bytes');
     } catch (error) {
-      if (!(error instanceof Failure) || !(error.exitCode === EXIT.unavailable || OUT_OF_STEP.has(error.code)))
+      if (!(error instanceof Failure) || !(error.exitCode === EXIT.unavailable || error.code === 'OFFSET_CONFLICT'))
         throw error;
       await sleep(SETTLE_MS);
       if (await this.catchUp(path)) return;

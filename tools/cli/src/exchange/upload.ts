@@ -54,7 +54,7 @@ export async function upload(
   const payload = await Payload.of(source, options.newProgress);
   const isLarge = given.topicName === undefined && payload.size > RESUMABLE_ABOVE_BYTES;
   const messageId =
-    isLarge && (await offersResumableUploads(client))
+    isLarge && (await offersResumableUploads(client, given.bpId))
       ? await uploadResumably(client, given, payload, options)
       : await uploadAtOnce(client, given, payload);
   return { messageId, size: payload.size, sha256: payload.sha256.toString('hex') };
@@ -103,7 +103,10 @@ async function uploadResumably(
     await unfinished.write({ messageId, uploadId, namedBy: onEarlierId && process.pid }).catch((error: unknown) => {
       client.tell(`If this is interrupted, it will start over: ${(error as Error).message}. Set WAYPOST_STATE_DIR.`);
     });
-    await transfer.finish(uploadId);
+    await transfer.finish(uploadId).catch(async (error: unknown) => {
+      if (isForGood(error)) await transfer.giveUp(uploadId);
+      throw error;
+    });
   };
   try {
     let stored = false;
@@ -111,11 +114,16 @@ async function uploadResumably(
       stored = await unlessGone(attempt(start === 0 && isSame ? noted.uploadId : undefined));
     if (!stored) await uploadAtOnce(client, { ...envelope, messageId }, payload);
   } catch (error) {
-    if (error instanceof Failure && error.exitCode === EXIT.refused) await unfinished.forget(messageId);
+    if (isForGood(error)) await unfinished.forget(messageId);
     throw error;
   }
   await unfinished.forget(messageId);
   return messageId;
+}
+
+/** After an outage or with other credentials, the same upload can go on. After these it cannot. */
+function isForGood(error: unknown): boolean {
+  return error instanceof Failure && (error.exitCode === EXIT.refused || error.code === 'FILE_CHANGED');
 }
 
 function unlessGone(uploading: Promise<void>): Promise<boolean> {

@@ -1,9 +1,10 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { localToken, startStack, type Stack } from '@waypost/local-stack';
 import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
 import { output } from '../output.js';
+import { keySet, verified } from '../tracking/statement.js';
 import { untilStopped } from './until-stopped.js';
 
 type Headers = Record<string, string>;
@@ -115,6 +116,18 @@ async function trackMessages({ exchange, access }: Stack): Promise<void> {
     'An operator finds its status by that reference',
     await readAs(statuses, `${internalApi}/outbound?partnerExternalReference=INV-7`, operator),
     { messages: [{ bpId: 'acme', status: 'ACKNOWLEDGED' }] },
+  );
+  const { sha256, events } = await verified(
+    await read(`${internalApi}/outbound/acme/${invoice}/evidence`, operator),
+    await readAs(keySet, `${exchange.url}/api/partner/v4/keys`, {}),
+  );
+  step(
+    "An auditor verifies the exchange's signed statement of who did what with these bytes",
+    [sha256, events?.map(({ action, subject }) => `${action} by ${String(subject)}`)],
+    [
+      createHash('sha256').update(INVOICE).digest('hex'),
+      ['STORED by application', 'DOWNLOADED by acme', 'ACKNOWLEDGED by acme'],
+    ],
   );
   const withdraw = async (id: string): Promise<number> =>
     (await fetch(`${internalApi}/outbound/acme/${id}/withdrawal`, { method: 'POST', headers: application })).status;
