@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { EXIT, Failure, malformed, usage } from '../failure.js';
 import type { Client } from '../http/client.js';
+import { UNSENDABLE } from '../http/request.js';
 import { readInputText } from '../input-file.js';
 import { output } from '../output.js';
 import { mediaTypeOf } from './files.js';
@@ -15,9 +16,7 @@ const MAX_MANIFEST_BYTES = 200_000_000;
 
 const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be text') });
 /** An export from a database pads its columns, and has null for what is absent. */
-const trimmed = text
-  .trim()
-  .regex(/^[^\p{Cc}\p{Cs}\ufffe\uffff]*$/u, 'holds a control character or half of a surrogate pair');
+const trimmed = text.trim().refine((value) => !UNSENDABLE.test(value), 'holds a control character');
 const required = trimmed.min(1, 'must not be blank');
 const optional = trimmed.nullish().transform((value) => value || undefined);
 

@@ -40,7 +40,9 @@ const registered = (id, method, more) => ({
   ...more,
 });
 const keys = ['rsa', 'ec'].map((kid) => ({ ...pairs[kid].publicKey.export({ format: 'jwk' }), kid }));
+const stored = new Map();
 const provider = new Provider(issuer, {
+  adapter: () => ({ upsert: async (id, payload) => stored.set(id, payload), find: async (id) => stored.get(id) }),
   jwks: { keys: [pairs.rsa.privateKey.export({ format: 'jwk' })] },
   cookies: { keys: [SECRET] },
   ttl: { ClientCredentials: 600 },

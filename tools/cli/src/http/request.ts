@@ -10,6 +10,9 @@ const SILENCE_MS = 130_000;
 /** Not every proxy passes `100 Continue` on. */
 const CONTINUE_PATIENCE_MS = 1000;
 
+/** What the services refuse in a header or a query: ASCII control characters other than tab, and two non-characters. */
+export const UNSENDABLE = /[^\t -~\x80-\ufffd]/;
+
 export type Values = Record<string, string | undefined>;
 
 export interface Request {
@@ -85,7 +88,7 @@ function streamWhenInvited(outgoing: ClientRequest, open: () => Readable, fail: 
 }
 
 function headerValue(name: string, value: string): string {
-  if (/\p{Cc}/u.test(value)) throw usage(`The value for the header ${name} holds a control character.`);
+  if (UNSENDABLE.test(value)) throw usage(`The value for the header ${name} holds a control character.`);
   return Buffer.from(value).toString('latin1');
 }
 

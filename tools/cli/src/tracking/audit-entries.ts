@@ -1,17 +1,21 @@
 import { z } from 'zod';
-import { usage } from '../failure.js';
+import { malformed, usage } from '../failure.js';
 import { parseJson } from '../http/request.js';
 
-export const auditEntry = z.looseObject({
-  at: z.iso.datetime({ offset: true }),
-  action: z.string(),
-  subject: z.string(),
-  bpId: z.string(),
-  messageId: z.string().optional(),
-});
+const text = z.string('must be text');
+export const auditEntry = z.looseObject(
+  {
+    at: z.iso.datetime({ offset: true, error: 'must be a time such as 2026-01-31T08:00:00Z' }),
+    action: text,
+    subject: text,
+    bpId: text,
+    messageId: text.optional(),
+  },
+  'must be an object',
+);
 export type AuditEntry = z.output<typeof auditEntry>;
 
-const logLine = z.object({ msg: z.string(), entry: z.unknown().optional() });
+const anyLine = z.looseObject({});
 /** Also matches inside a JSON string, where a log collector may have put the line. */
 const LOOKS_LIKE_ENTRY = /"msg\\*":\s*\\*"audit\\*"|"action\\*":/;
 
@@ -28,12 +32,13 @@ export function entriesIn(text: string, file: string): AuditEntry[] {
 /** An entry that cannot be read is refused, since passing over an erasure would leave its payload revived. */
 function entryIn(line: string, place: string): AuditEntry | undefined {
   // kubectl and docker can put a name and a time before each line.
-  const json = line.slice(line.indexOf('{'));
-  const logged = parseJson(json, logLine);
-  if (logged && logged.msg !== 'audit') return undefined;
-  const entry = logged ? auditEntry.safeParse(logged.entry).data : parseJson(json, auditEntry);
-  if (entry) return entry;
-  throw usage(`${place} seems to hold an audit entry, but not as one whole JSON object. Repair or remove that line.`);
+  const json = parseJson(line.slice(line.indexOf('{')), anyLine);
+  if (!json)
+    throw usage(`${place} seems to hold an audit entry, but is not one whole JSON object. Repair or remove it.`);
+  if (json.msg !== undefined && json.msg !== 'audit') return undefined;
+  const { data, error } = auditEntry.safeParse(json.msg ? json.entry : json);
+  if (!data) throw malformed(`${place} seems to hold an audit entry`, error.issues);
+  return data;
 }
 
 /** An entry that an earlier restore has put back is logged again, with `restoredBy`. */

@@ -37,7 +37,10 @@ export async function verify(connect: () => Client, file: string, { keys, docume
 /** A damaged key must not make a genuine statement look forged. */
 function keysIn(file: string): KeySet {
   const saved = parseJson(readInputText(file, MAX_FILE_BYTES), keySet);
-  if (!saved?.keys.length) throw usage(`${file} must hold {"keys": [...]}, as waypost evidence --save-keys writes it.`);
+  if (!saved?.keys.length)
+    throw usage(
+      `${file} must be valid JSON of the form {"keys": [{"kty": ...}]}, as waypost evidence --save-keys writes it.`,
+    );
   for (const [index, key] of saved.keys.entries()) {
     try {
       createPublicKey({ key, format: 'jwk' });
