@@ -13,6 +13,7 @@ import { contractNeighbours } from './neighbours/contracts.js';
 import { exchangeNeighbours } from './neighbours/exchange.js';
 import { searchNeighbours } from './neighbours/search.js';
 import { rabbitmq } from './rabbitmq.js';
+import { resumable } from './resumable.js';
 import { changes, search } from './search.js';
 import { bulkWrites, hostedSearches } from './searching.js';
 import { besideRelease, smallMessages } from './small-messages.js';
@@ -35,6 +36,7 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['release'], ['wrk'], besideRelease],
   [['database-cost'], ['wrk'], databaseCost],
   [['transfers'], ['curl', 'nginx'], transfers],
+  [['resumable'], [], resumable],
   [['waiting'], [], waiting],
   [['filters'], ['wrk'], filters],
   [['xml'], [], xml],
