@@ -5,10 +5,10 @@ import { writeFiles } from './write-files.js';
 
 /**
  * The URL of an nginx that passes requests on to `upstream` as they come, as a partner gateway does.
- * With `tls`, it serves https, to clients that show the certificate `client` or the `login`, given as `name:password`.
+ * Several replicas take turns. With `tls`, it serves https, to clients that show the certificate `client` or the `login`, given as `name:password`.
  */
 export async function startNginx(
-  upstream: string,
+  upstream: string | string[],
   tls?: { server: Certificate; client?: Certificate; login?: string },
   maxBody = '200m',
 ): Promise<string> {
@@ -20,15 +20,17 @@ export async function startNginx(
     tls &&
     `ssl; ssl_certificate ${tls.server.certFile}; ssl_certificate_key ${tls.server.keyFile};
      ${tls.client ? `ssl_client_certificate ${tls.client.certFile}; ssl_verify_client on` : 'auth_basic on; auth_basic_user_file users'}`;
+  const replicas = [upstream].flat().map((url) => `server ${new URL(url).host};`);
   writeFiles(folder, {
     users: tls?.login?.replace(':', ':{PLAIN}') ?? '',
     'nginx.conf': `
       daemon off; master_process off; pid nginx.pid; events {}
       http {
         access_log off; ${temporaryPaths.join(' ')}
+        upstream replicas { ${replicas.join(' ')} }
         server {
           listen ${address} ${secured ?? ''}; client_max_body_size ${maxBody};
-          location / { proxy_pass ${upstream}; proxy_http_version 1.1; proxy_request_buffering off; proxy_buffering off; }
+          location / { proxy_pass ${typeof upstream === 'string' ? upstream : 'http://replicas'}; proxy_http_version 1.1; proxy_request_buffering off; proxy_buffering off; }
         }
       }`,
   });
