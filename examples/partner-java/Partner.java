@@ -2,6 +2,8 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 import java.util.UUID;
 import org.openapitools.client.ApiClient;
 import org.openapitools.client.api.MessagesApi;
@@ -25,10 +27,10 @@ public class Partner {
 
     Path inbox = Files.createDirectories(Path.of(args[2]));
     Path cursor = inbox.resolve(".cursor");
-    var receipt = new AnswerRequest().outcome(AnswerRequest.OutcomeEnum.ACKNOWLEDGED);
     while (true) {
       UUID last = Files.exists(cursor) ? UUID.fromString(Files.readString(cursor)) : null;
-      var page = messages.poll(bpId, last, null, null, null, 100, null, null, null).getMessages();
+      var page =
+          messages.poll(bpId, last, null, null, null, 100, null, null, null, null).getMessages();
       if (page.isEmpty()) {
         break;
       }
@@ -37,6 +39,9 @@ public class Partner {
         Path payload = messages.download(messageId, bpId, "*/*", null, null, null).toPath();
         Path target = inbox.resolve(messageId.toString());
         Files.move(payload, target, StandardCopyOption.REPLACE_EXISTING);
+        byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(target));
+        var receipt = new AnswerRequest().outcome(AnswerRequest.OutcomeEnum.ACKNOWLEDGED);
+        receipt.setSha256(HexFormat.of().formatHex(digest));
         new TrackingApi(client).answer(messageId, bpId, receipt);
         Files.writeString(cursor, messageId.toString());
       }

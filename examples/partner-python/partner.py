@@ -5,6 +5,7 @@ Usage: partner.py BP_ID PDF_TO_UPLOAD FOLDER_FOR_MESSAGES
 
 import os
 import sys
+from hashlib import sha256
 from pathlib import Path
 from uuid import UUID, uuid4
 
@@ -18,14 +19,16 @@ def upload(client: ApiClient, bp_id: str, pdf: Path) -> UUID:
 
 
 def collect(client: ApiClient, bp_id: str, inbox: Path) -> None:
-    messages, receipt = MessagesApi(client), AnswerRequest(outcome="ACKNOWLEDGED")
+    messages = MessagesApi(client)
     inbox.mkdir(exist_ok=True)
     cursor = inbox / ".cursor"
     last = UUID(cursor.read_text()) if cursor.exists() else None
     while page := messages.poll(bp_id, last_message_id=last, size=100).messages:
         for message in page:
             last = message.message_id
-            (inbox / str(last)).write_bytes(messages.download(last, bp_id, "*/*"))
+            payload = messages.download(last, bp_id, "*/*")
+            (inbox / str(last)).write_bytes(payload)
+            receipt = AnswerRequest(outcome="ACKNOWLEDGED", sha256=sha256(payload).hexdigest())
             TrackingApi(client).answer(last, bp_id, receipt)
             cursor.write_text(str(last))
 

@@ -1,6 +1,8 @@
 // Loaded with `node --import`, this makes Linux refuse what Windows refuses, with a virus scanner on every new file.
 import fs from 'node:fs';
 import { createRequire, syncBuiltinESMExports } from 'node:module';
+// Loaded before the platform is changed below, so that it still finds the temporary folder.
+import 'node:os';
 
 const { O_APPEND, O_WRONLY, O_RDWR } = fs.constants;
 const refusal = (code, syscall, path) => Object.assign(new Error(`${code}: ${syscall} ${path}`), { code, syscall });
