@@ -25,6 +25,10 @@ test('it is under 10 MB installed, and has every command but those of the local 
   expect(all.filter((name) => !own.includes(name)).sort()).toEqual(['demo', 'start', 'token']);
 });
 
+test("its help starts with a partner's commands", async () => {
+  expect(await run(COMMAND, ['--help'])).toMatch(/help for command\n\nFor partners:\n {2}send [^]*?\n {2}receive /);
+});
+
 test('1,000 files go through a proxy although it is killed twice, and each arrives once with its name', async () => {
   const [bpId, outbox, inbox] = [randomUUID(), scratchFolder(), scratchFolder()];
   const files = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`Rechnung Nº ${n}.xml`, `<n>${n}</n>`]));

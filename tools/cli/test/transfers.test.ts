@@ -234,12 +234,13 @@ onLinux("under Windows' rules for files", () => {
   });
 
   test('a folder is sent, and an application receives it', async () => {
-    const [{ folder, run }, into] = [await newPartner(), scratchFolder()];
+    const [{ folder, run, notes }, into] = [await newPartner(), scratchFolder()];
     writeFiles(folder, { 'a.xml': 'a', 'large.bin': LARGE, 'refused.zip': 'z' });
     const { code } = await run(['send', folder, '--type', 't', '--settle', '0'], WINDOWS);
     await run(['receive', '--inbound', '--keep-names', '--into', into], { ...application, ...WINDOWS });
-    expect([code, ...[join(folder, 'sent'), into, join(folder, 'failed')].map(filesIn)]).toEqual([
+    expect([code, notes(), ...[join(folder, 'sent'), into, join(folder, 'failed')].map(filesIn)]).toEqual([
       3,
+      [],
       ['a.xml', 'large.bin'],
       ['a.xml', 'large.bin'],
       ['.reasons.jsonl', 'refused.zip'],

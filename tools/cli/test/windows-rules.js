@@ -39,6 +39,10 @@ for (const name of ['writeFile', 'appendFile']) {
     scan(path);
   });
 }
+wrap('readFile', async (read, path) => {
+  meetScanner('EBUSY', 'open', path);
+  return read();
+});
 wrap('rename', async (rename, from, to) => {
   meetScanner('EBUSY', 'rename', from);
   meetScanner('EPERM', 'rename', to);

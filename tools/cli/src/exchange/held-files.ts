@@ -2,11 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const PATIENCE_MS = 10_000;
 const LONGEST_PAUSE_MS = 500;
+/** What Windows, or a share of it, answers while another program has a file open. Elsewhere, EACCES does not pass. */
+const HELD = ['EBUSY', 'EPERM', ...(process.platform === 'win32' ? ['EACCES'] : [])];
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
-
-/** What Windows, or a share of it, answers while another program has a file open. */
-export const isHeld = (error: unknown): boolean => ['EBUSY', 'EPERM', 'EACCES'].includes(codeOf(error));
 
 /** Virus scanners hold a new file for a moment. Meanwhile Windows refuses to open, rename, replace or remove it. */
 export async function onceFree<Result>(useFile: () => Promise<Result>, patienceMs = PATIENCE_MS): Promise<Result> {
@@ -15,7 +14,7 @@ export async function onceFree<Result>(useFile: () => Promise<Result>, patienceM
     try {
       return await useFile();
     } catch (error) {
-      if (!isHeld(error) || Date.now() > deadline) throw error;
+      if (!HELD.includes(codeOf(error)) || Date.now() > deadline) throw error;
       await sleep(pause);
     }
   }

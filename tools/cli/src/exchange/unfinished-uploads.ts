@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../http/request.js';
 import { remove, replaceFile } from './files.js';
-import { codeOf } from './held-files.js';
+import { codeOf, onceFree } from './held-files.js';
 
 /** The exchange keeps an unfinished upload for as long. */
 const KEPT_MS = 86_400_000;
@@ -37,7 +37,7 @@ export class UnfinishedUpload {
 
   async read(): Promise<Note | undefined> {
     try {
-      return (await isOld(this.path)) ? undefined : parseJson(await readFile(this.path, 'utf8'), note);
+      return (await isOld(this.path)) ? undefined : parseJson(await onceFree(() => readFile(this.path, 'utf8')), note);
     } catch {
       return undefined;
     }
