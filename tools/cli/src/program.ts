@@ -29,7 +29,7 @@ export async function run(description: string, addOwnCommands?: (program: Comman
   addTrackingCommands(program);
   addContractCommands(program.commandsGroup('For contracts and schemas:'));
   addRegistryCommands(program);
-  addSearchCommands(program.commandsGroup('For search indexes:'));
+  addSearchCommands(program.commandsGroup('For search items:'));
   program.commandsGroup('Help:').helpCommand(true);
   guardRepeatedOptions(program);
 
