@@ -1,4 +1,7 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { execFile } from 'node:child_process';
+import { hash, randomBytes, randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join } from 'node:path';
 import {
@@ -206,6 +209,36 @@ describe.each(RELEASES)('an upgrade from %s', (commit) => {
       }
     },
   );
+
+  onlyFor('930614f')("leaves the release's command able to follow and withdraw messages", async () => {
+    const { url } = await LocalService.start('message-exchange', {
+      ...security,
+      'datasource.url': await newDatabase(),
+    });
+    const [id, withdrawn, file] = [randomUUID(), randomUUID(), join(scratchFolder(), 'a.xml')];
+    writeFileSync(file, '<a/>');
+    const waypost = async (bearer, ...args) => {
+      const env = { WAYPOST_EXCHANGE_URL: url, WAYPOST_TOKEN: bearer.slice('Bearer '.length) };
+      return (
+        await promisify(execFile)(process.execPath, [join(workspace, 'dist/tools/cli/main.js'), ...args], { env })
+      ).stdout;
+    };
+    const described = ['--bp-id', 'acme', '--type', 't'];
+    await waypost(partner, 'send', file, '--id', id, ...described);
+    const body = JSON.stringify({ outcome: 'ACKNOWLEDGED', sha256: hash('sha256', '<a/>') });
+    await send(`${url}/api/internal/v3/messages/${id}/receipt`, {
+      method: 'PUT',
+      headers: { authorization: application },
+      body,
+    });
+    await waypost(application, 'publish', file, '--id', withdrawn, '--topic', 't', ...described);
+    expect([
+      await waypost(partner, 'send', file, '--id', id, '--wait', '--json', ...described),
+      await waypost(partner, 'status', id, '--bp-id', 'acme'),
+      await waypost(application, 'find'),
+      await waypost(application, 'withdraw', withdrawn, '--bp-id', 'acme'),
+    ]).toEqual([...Array(3).fill(expect.stringContaining('ACKNOWLEDGED')), expect.stringContaining('is withdrawn')]);
+  });
 
   test('keeps contracts and deployments, and both give the same verdict', async () => {
     const registry = new TestRegistry(

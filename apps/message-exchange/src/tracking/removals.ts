@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Caller } from '@waypost/auth';
 import { RemovalRepository } from '../messages/store/delivery/removal.repository.js';
+import type { StatusRow } from '../messages/store/searching/status.repository.js';
 import type { Addressed, MessageKey } from '../messages/store/tables/directions.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem } from '../problems.js';
@@ -17,14 +18,14 @@ export class Removals {
     private readonly payloads: PayloadsService,
   ) {}
 
-  async withdraw(addressed: Addressed, caller: Caller, audited = true): Promise<void> {
+  async withdraw(addressed: Addressed, caller: Caller, audited = true): Promise<StatusRow> {
     const message = await this.statuses.find({ ...addressed, direction: 'outbound' }, caller, 'change');
     this.changes.announce('outbound', await this.store.withdraw(message, audited ? caller : undefined));
     const found = await this.statuses.find(message, caller);
     const { status, key, downloadStarted, answeredAt } = found;
     if (status === 'WITHDRAWN') {
       if (key) await this.payloads.discard(key);
-      return;
+      return found;
     }
     if (status === 'UNKNOWN')
       throw problem(

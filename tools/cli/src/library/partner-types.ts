@@ -88,6 +88,4 @@ export interface UploadStatus extends StoredPayload {
   downloadedAt?: string;
   answeredAt?: string;
   reason?: string;
-  /** The receipt had the payload's digest. */
-  digestConfirmed?: boolean;
 }

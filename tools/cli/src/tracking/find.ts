@@ -24,7 +24,7 @@ const IF_SET = { FILE: 'fileName', 'COPY OF': 'copyOf' };
 const CSV_COLUMNS = [
   ...Object.values(TABLE),
   ...['reason', 'downloadedAt', 'answeredAt', 'erasedAt', 'expiresAt', 'contentType', 'size', 'sha256'],
-  ...['topicName', 'groupId', 'partnerTopic', 'scanStatus', 'threat', 'fileName', 'copyOf', 'digestConfirmed'],
+  ...['topicName', 'groupId', 'partnerTopic', 'scanStatus', 'threat', 'fileName', 'copyOf'],
 ];
 
 export async function find(client: Client, options: FindOptions): Promise<void> {

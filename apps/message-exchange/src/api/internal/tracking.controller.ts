@@ -16,7 +16,7 @@ import { Polls } from '../listing/polls.js';
 import { next } from '../listing/search-fields.js';
 import { Documents } from '../tracking/documents.js';
 import { ApiReceipt, receipt } from '../tracking/receipts.js';
-import { internalStatus, moment, statusOf } from '../tracking/status-document.js';
+import { internalStatus, listedStatus, moment, statusOf } from '../tracking/status-document.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { GivesStatus } from './gives-status.js';
 import { logPartner } from './log-partner.js';
@@ -33,7 +33,7 @@ const change = z.object({
 const GivesStatuses = (summary: string): MethodDecorator =>
   applyDecorators(
     ApiOperation({ summary }),
-    ApiJson(200, 'Newest first.', z.object({ messages: z.array(internalStatus), next })),
+    ApiJson(200, 'Newest first.', z.object({ messages: z.array(listedStatus), next })),
   );
 
 @Controller('api/internal/v3')
@@ -99,8 +99,7 @@ export class TrackingController {
   @RequireUserRole(['b2bmessageout_#write', 'b2boperations_#write'])
   @GivesStatus('Take a message back before its first byte is sent', 'ALREADY_DELIVERED', 'MESSAGE_EXPIRED')
   async withdraw(@Input(tracking.outbound) input: TrackingInput<'outbound'>, @Req() request: Request): Promise<object> {
-    await this.removals.withdraw(input, callerOf(request));
-    return this.status({ ...input, direction: 'outbound' }, request);
+    return statusOf(await this.removals.withdraw(input, callerOf(request)), listedStatus);
   }
 
   @Delete('outbound/:bpId/:messageId')
@@ -158,7 +157,7 @@ export class TrackingController {
       after: search.after,
       list: (piece) => this.statuses.search(direction, { ...search, ...piece }, callerOf(response.req)),
       cursorOf: ({ cursor }) => cursor,
-      show: (row) => statusOf(row),
+      show: (row) => statusOf(row, listedStatus),
     });
   }
 }

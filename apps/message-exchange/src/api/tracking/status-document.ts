@@ -23,7 +23,6 @@ export const partnerStatus = z.object({
   downloadedAt: moment.optional(),
   answeredAt: moment.optional(),
   reason: z.string().optional().describe("The receipt's."),
-  digestConfirmed: z.boolean().optional().describe("True if the receipt had the payload's SHA-256."),
   erasedAt: moment.optional(),
   copyOf: z.guid().optional().describe('The message that this one delivers again.'),
   topicName: z.string().optional(),
@@ -40,16 +39,27 @@ const event = z.object({
   restoredBy: z.string().optional().describe('The subject that put this event back after a restore.'),
 });
 
+/**
+ * The command of earlier releases refuses a status with a field that is neither text nor a number. So only evidence and a
+ * single status on the internal API have these fields.
+ */
+const proof = {
+  digestConfirmed: z.boolean().optional().describe("True if the receipt had the payload's SHA-256."),
+  events: z.array(event).optional().describe('Oldest first.'),
+};
+
 /** What a partner's evidence states. */
 export const partnerStatement = partnerStatus.extend({
   fileName: z.string().optional(),
-  events: z.array(event).optional().describe('Oldest first. Lists leave them out.'),
+  ...proof,
 });
 
 export const internalStatus = partnerStatement.extend({
   scanStatus: scanStatus.optional(),
   threat: z.string().optional(),
 });
+
+export const listedStatus = internalStatus.omit({ digestConfirmed: true, events: true });
 
 export function statusOf(
   row: StatusRow & { events?: RecordedEvent[] },
