@@ -1,7 +1,9 @@
 export { chooseImport } from './choose-import.js';
-export { findIncompatibilities } from './compatibility/find-incompatibilities.js';
+export { compareSchemas, findIncompatibilities, type Compared } from './compatibility/find-incompatibilities.js';
 export type { Incompatibility, IncompatibilityType } from './compatibility/incompatibility.js';
+export { DEFECTIVE_AVRO_VERSION } from './compatibility/item-sizes.js';
 export { rolloutOf, ROLLOUTS, type Rollout } from './compatibility/rollout.js';
+export { isEncodedAlike } from './compatibility/same-layout.js';
 export { isSameSchema } from './compatibility/same-schema.js';
 export { findKeyType, findMessageType, MessageTypeError, rootRecords } from './find-message-type.js';
 export { readSchemas } from './read-schemas.js';

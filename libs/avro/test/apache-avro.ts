@@ -10,6 +10,9 @@ import { mavenDependencies } from '@waypost/testing';
 
 const SOURCES = fileURLToPath(new URL('judge', import.meta.url));
 
+/** Each release that judges, with its folder in `libs/testing/maven`. */
+const RELEASES = { '1.11.5': 'avro-1.11.5', '1.12.1': 'avro', '1.12.2': 'avro-1.12.2' };
+
 export interface Trial {
   reader: unknown;
   writer: unknown;
@@ -36,8 +39,8 @@ export class ApacheAvro {
     this.answers = createInterface(java.stdout)[Symbol.asyncIterator]();
   }
 
-  static async start(): Promise<ApacheAvro> {
-    const jars = await mavenDependencies('avro');
+  static async start(release: keyof typeof RELEASES): Promise<ApacheAvro> {
+    const jars = await mavenDependencies(RELEASES[release]);
     const folder = mkdtempSync(join(tmpdir(), 'waypost-judge-'));
     const classPath = [folder, ...readdirSync(jars).map((jar) => join(jars, jar))].join(delimiter);
     const sources = readdirSync(SOURCES).map((file) => join(SOURCES, file));

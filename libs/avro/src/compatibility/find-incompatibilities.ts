@@ -12,8 +12,9 @@ import { ComparedPairs } from './compared-pairs.js';
 import * as faults from './faults.js';
 import { ARRAY_ITEMS, MAP_VALUES } from './field-path.js';
 import { findSource } from './field-sources.js';
-import { Findings, type Pair } from './findings.js';
+import { Findings, MAX_INCOMPATIBILITIES, type Pair } from './findings.js';
 import type { Incompatibility } from './incompatibility.js';
+import { defectIn } from './item-sizes.js';
 import { canPromote, convertsTwice, isSamePlainType, missingSymbols, namesMatch } from './matching.js';
 import { faultsOfRecursionIn } from './nested-recursion.js';
 import { checkRenamedWriter } from './renamed-writer.js';
@@ -29,6 +30,16 @@ import { WorkBudget } from './work-budget.js';
  * that is used in many places is not repeated for each.
  */
 export function findIncompatibilities(reader: Schema, writer: Schema): Incompatibility[] {
+  return compareSchemas(reader, writer).incompatibilities;
+}
+
+export interface Compared {
+  incompatibilities: Incompatibility[];
+  /** Where one release of Apache Avro fails though the schemas fit. There are at most 100. */
+  decoderDefects: Incompatibility[];
+}
+
+export function compareSchemas(reader: Schema, writer: Schema): Compared {
   return new Comparison({ reader, writer, path: undefined, inUnion: false }).run();
 }
 
@@ -38,6 +49,7 @@ export function findIncompatibilities(reader: Schema, writer: Schema): Incompati
  */
 class Comparison {
   private readonly findings = new Findings();
+  private readonly decoderDefects: Incompatibility[] = [];
   private readonly budget = new WorkBudget();
   private readonly queue: Pair[] = [];
   private readonly comparedPairs = new ComparedPairs();
@@ -49,7 +61,7 @@ class Comparison {
     this.triedBranches = new TriedBranches(root.reader, this.renaming, this.budget);
   }
 
-  run(): Incompatibility[] {
+  run(): Compared {
     const { root, findings } = this;
     this.queue.push(root);
     for (const pair of this.queue) {
@@ -65,7 +77,7 @@ class Comparison {
     const [ofRecursion] = findings.list.length === 0 ? faultsOfRecursionIn(root.writer) : [];
     if (ofRecursion && !haveSameLayout(root.reader, root.writer, this.renaming, this.budget))
       findings.add(root, ofRecursion);
-    return findings.list;
+    return { incompatibilities: findings.list, decoderDefects: this.decoderDefects };
   }
 
   private compare(pair: Pair): void {
@@ -82,8 +94,10 @@ class Comparison {
       if (this.comparedPairs.isNew(reader, writer, pair)) this.compareNamed(reader, writer, pair);
     } else {
       this.compareLogicalTypes(reader, writer, pair);
-      if (reader.type === 'array' && writer.type === 'array') this.enter(ARRAY_ITEMS, reader.items, writer.items, pair);
-      if (reader.type === 'map' && writer.type === 'map') this.enter(MAP_VALUES, reader.values, writer.values, pair);
+      if (reader.type === 'array' && writer.type === 'array')
+        this.enterItems(ARRAY_ITEMS, reader.items, writer.items, pair);
+      if (reader.type === 'map' && writer.type === 'map')
+        this.enterItems(MAP_VALUES, reader.values, writer.values, pair);
     }
   }
 
@@ -154,6 +168,12 @@ class Comparison {
       if (fault) this.findings.add({ ...pair, path: { parent: pair.path, step: field.name } }, fault);
       if (source) this.enter(field.name, field.schema, source.schema, pair);
     }
+  }
+
+  private enterItems(step: string, reader: Schema, writer: Schema, pair: Pair): void {
+    const defect = defectIn({ reader, writer, path: { parent: pair.path, step }, inUnion: pair.inUnion });
+    if (defect && this.decoderDefects.length < MAX_INCOMPATIBILITIES) this.decoderDefects.push(defect);
+    this.enter(step, reader, writer, pair);
   }
 
   private enter(step: string, reader: Schema, writer: Schema, { path, inUnion }: Pair): void {

@@ -8,7 +8,7 @@ export type AvroIncompatibilityType =
   | 'MISSING_UNION_BRANCH';
 
 export type IncompatibilityType =
-  AvroIncompatibilityType | 'LOGICAL_TYPE_MISMATCH' | 'AMBIGUOUS_FIELD_ALIAS' | 'TOO_COMPLEX';
+  AvroIncompatibilityType | 'LOGICAL_TYPE_MISMATCH' | 'AMBIGUOUS_FIELD_ALIAS' | 'TOO_COMPLEX' | 'DECODER_DEFECT';
 
 export interface Incompatibility {
   incompatibilityType: IncompatibilityType;

@@ -1,6 +1,11 @@
 import { isNamed, simpleNameOf, type Schema } from '../schema.js';
-import type { Renaming } from './renaming.js';
-import type { WorkBudget } from './work-budget.js';
+import { renamingBy, type Renaming } from './renaming.js';
+import { WorkBudget } from './work-budget.js';
+
+/** Whether a newer schema has the older one's fields, in their order and with their types, so that a value keeps its bytes. */
+export function isEncodedAlike(newer: Schema, older: Schema): boolean {
+  return haveSameLayout(newer, older, renamingBy(newer), new WorkBudget());
+}
 
 /**
  * Whether two types are the same throughout, apart from namespaces, defaults and logical types. Java pairs the
