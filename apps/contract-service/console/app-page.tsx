@@ -12,6 +12,7 @@ const ROLLOUTS: Record<Update['rollout'], string> = {
   'any-order': 'In any order',
   'consumers-first': 'Consumers first',
   'producers-first': 'Producers first',
+  'in-steps': 'Through other versions',
   'not-in-place': 'Not in place',
 };
 
@@ -113,6 +114,7 @@ function UpdateRow({
   safe,
   rollout,
   blockers,
+  refusals,
   problem,
 }: Update & { environment: string }): JSX.Element {
   return (
@@ -127,7 +129,7 @@ function UpdateRow({
       </td>
       <td class="whole">{ROLLOUTS[rollout]}</td>
       <td class="prose">
-        {problem}
+        {problem ?? refusals?.map(({ message }) => message).join(' ')}
         <ul class="plain">
           {blockers.slice(0, MOST_BLOCKERS).map(({ appName, appVersion, role, topic, part, location, message }) => (
             <li>

@@ -6,9 +6,10 @@ import type { AppView } from '../src/console/views.js';
 export function GateAnswer({ gate, environment }: Pick<AppView, 'gate'> & { environment: string }): JSX.Element {
   const [tone, answer] = !gate?.compatible
     ? (['bad', 'No'] as const)
-    : gate.warnings.length > 0
-      ? (['doubt', 'Yes, with warnings'] as const)
+    : gate.warnings.length + gate.waived.length > 0
+      ? (['doubt', gate.waived.length > 0 ? 'Yes, by a waiver' : 'Yes, with warnings'] as const)
       : (['good', 'Yes'] as const);
+  const remarks = gate ? [...gate.warnings, ...gate.waived, ...gate.notices] : [];
   return (
     <section class="card" aria-label="The gate">
       <h2>Can it be deployed in {environment}?</h2>
@@ -24,7 +25,7 @@ export function GateAnswer({ gate, environment }: Pick<AppView, 'gate'> & { envi
           <Badge tone={tone}>{answer}</Badge> <Sentences text={gate.message} />
         </div>
       )}
-      {gate?.warnings.map(({ code, message }) => (
+      {remarks.map(({ code, message }) => (
         <div class="notice doubt">
           <code>{code}</code> <Sentences text={message} />
         </div>

@@ -6,6 +6,8 @@ const ACTIONS = {
   UPLOADED: 'Uploaded',
   CONTRACT_DELETED: 'Contract deleted',
   RESERVED: 'Reserved',
+  RESERVATION_CANCELLED: 'Reservation cancelled',
+  WAIVED: 'Waived',
   DEPLOYED: 'Deployed',
   UNDEPLOYED: 'Undeployed',
 };
@@ -17,6 +19,8 @@ interface Page {
     appVersion?: string;
     environment?: string;
     user?: string;
+    reason?: string;
+    contract?: { messageType: string; messageTypeVersion: string; topic: string };
     at: string;
   }[];
   next?: string;
@@ -62,12 +66,20 @@ export function History({ older, ...query }: Props): JSX.Element {
         ) : (
           <>
             <Table label="History" columns={['When', 'What', 'App', 'Environment', 'By']}>
-              {entries.map(({ at, action, appName, appVersion, environment, user }) => (
+              {entries.map(({ at, action, appName, appVersion, environment, user, reason, contract }) => (
                 <tr>
                   <td>
                     <Time at={at} />
                   </td>
-                  <th scope="row">{ACTIONS[action]}</th>
+                  <th scope="row">
+                    {ACTIONS[action]}
+                    {reason && <div class="quiet">{reason}</div>}
+                    {contract && (
+                      <div class="quiet">
+                        {contract.messageType} {contract.messageTypeVersion} on {contract.topic}
+                      </div>
+                    )}
+                  </th>
                   <td>
                     <a href={addressOf('apps', appName, { environment })}>{appName}</a> {appVersion}
                   </td>

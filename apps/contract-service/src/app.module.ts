@@ -5,15 +5,18 @@ import { JsonTrafficModule } from '@waypost/service';
 import { ConsoleModule } from './console/console.module.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contracts/contract.entities.js';
 import { ContractsModule } from './contracts/contracts.module.js';
-import { CurrentDeploymentEntity, DeploymentEntity, ReservationEntity } from './deployments/deployment.entities.js';
+import { CurrentDeploymentEntity, DeploymentEntity } from './deployments/deployment.entities.js';
 import { DeploymentsModule } from './deployments/deployments.module.js';
 import { GateModule } from './gate/gate.module.js';
+import { WaiverEntity } from './gate/waiver.entity.js';
 import { HistoryEntity } from './history/history.entity.js';
 import { HistoryModule } from './history/history.module.js';
 import { CreateContracts1798156800000 } from './migrations/1798156800000-create-contracts.js';
 import { AddHistory1798243200000 } from './migrations/1798243200000-add-history.js';
 import { AddKeysAndReservations1798243200001 } from './migrations/1798243200001-add-keys-and-reservations.js';
 import { IndexIncompleteContracts1798243200002 } from './migrations/1798243200002-index-incomplete-contracts.js';
+import { FollowRollouts1798502400000 } from './migrations/1798502400000-follow-rollouts.js';
+import { IndexRetiredVersions1798502400001 } from './migrations/1798502400001-index-retired-versions.js';
 import type { Settings } from './settings.js';
 import { UpdatesModule } from './updates/updates.module.js';
 
@@ -30,7 +33,7 @@ export class AppModule {
         StoredSchemaEntity,
         DeploymentEntity,
         CurrentDeploymentEntity,
-        ReservationEntity,
+        WaiverEntity,
         HistoryEntity,
       ],
       migrations: [
@@ -38,6 +41,8 @@ export class AppModule {
         AddHistory1798243200000,
         AddKeysAndReservations1798243200001,
         IndexIncompleteContracts1798243200002,
+        FollowRollouts1798502400000,
+        IndexRetiredVersions1798502400001,
       ],
     });
     return { module: AppModule, imports: [database, BasicAuthModule.forRoot(messagecontract.users)] };

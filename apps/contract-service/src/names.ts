@@ -10,6 +10,8 @@ export const environment = requiredText(255)
 export const role = name.toUpperCase().pipe(z.enum(['CONSUMER', 'PRODUCER'], 'must be CONSUMER or PRODUCER'));
 export type Role = z.output<typeof role>;
 
+export const trueOrFalse = z.stringbool({ error: 'must be true or false' });
+
 export const appVersionPath = { appName: name, appVersion: name };
 
 export const kafkaTopic = name.regex(
@@ -17,9 +19,12 @@ export const kafkaTopic = name.regex(
   'is no Kafka topic, which has at most 249 ASCII letters, digits, dots, underscores and hyphens',
 );
 
-/** A version of an app in an environment. */
-export interface Deployment {
+export interface AppVersion {
   appName: string;
   appVersion: string;
+}
+
+/** A version of an app in an environment. */
+export interface Deployment extends AppVersion {
   environment: string;
 }

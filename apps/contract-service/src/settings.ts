@@ -47,6 +47,10 @@ export const contractSettings = z.object({
     users: userSettings,
     publicUrl: httpUrl().optional(),
     environments: z.array(text().trim().toUpperCase()).default([]),
+    javaAvroVersion: text()
+      .trim()
+      .regex(/^\d+\.\d+\.\d+$/, 'must be a release of Apache Avro, such as 1.12.1')
+      .optional(),
     gate: section({ strict: flag().default(false), backlog: duration().default(7 * 86_400_000) }),
     registry: section({
       allowedUrls: z.array(registryUrl).default([]),

@@ -2,7 +2,9 @@ import { decodeText } from '@waypost/settings';
 import * as jsonc from 'jsonc-parser';
 import semver from 'semver';
 import { z } from 'zod';
+import { isWithinTwoEdits } from './near-names.js';
 import { RegistryFault, type Place } from './registry-fault.js';
+import { typeKeyOf } from './type-key.js';
 
 const optionalText = z.string().trim().nullish();
 
@@ -15,22 +17,30 @@ const entryText = z
     return typeof value === 'string' ? value : JSON.stringify(value);
   });
 
-const descriptorFile = z.object({
+// One bad entry must not hide the others, so each is judged where it is used.
+const versionEntry = z.looseObject({
+  version: z.string().catch(''),
+  valueSchema: entryText,
+  keySchema: entryText,
+  compatibilityMode: entryText,
+  compatibleVersion: entryText,
+});
+
+const descriptorFile = z.looseObject({
   eventName: optionalText,
   commandName: optionalText,
   definingSystem: optionalText,
   publishingSystem: optionalText,
-  // One bad entry must not hide the others, so each is judged where it is used.
-  versions: z.array(
-    z.object({
-      version: z.string().catch(''),
-      valueSchema: entryText,
-      keySchema: entryText,
-      compatibilityMode: entryText,
-      compatibleVersion: entryText,
-    }),
-  ),
+  versions: z.array(versionEntry),
 });
+
+/** A name that nothing reads, and the one that was probably meant. */
+export interface Misspelling {
+  given: string;
+  meant: string;
+  /** Absent for a name of the descriptor itself. */
+  entry?: TypeVersion;
+}
 
 export interface TypeVersion {
   version: string;
@@ -43,10 +53,12 @@ export interface TypeVersion {
 export interface Descriptor {
   path: string;
   messageType: string;
+  isCommand: boolean;
   system?: string;
   versions: TypeVersion[];
   /** Where a version's entry starts. */
   placeOf(entry: TypeVersion): Place;
+  misspellings(): Misspelling[];
 }
 
 export function parseDescriptor(path: string, content: Uint8Array): Descriptor {
@@ -67,13 +79,30 @@ export function parseDescriptor(path: string, content: Uint8Array): Descriptor {
   return {
     path,
     messageType,
+    isCommand: !data.eventName || path.split('/')[2]?.toLowerCase() === 'command',
     system: [data.definingSystem, data.publishingSystem].find(Boolean) ?? undefined,
     versions: data.versions,
     placeOf: (entry) => ({
       file: path,
       line: linesOfVersions(text)[data.versions.findIndex((other) => other === entry)] ?? 1,
     }),
+    misspellings: () => [
+      ...misspellingsIn(data, Object.keys(descriptorFile.shape)),
+      ...data.versions.flatMap((entry) =>
+        misspellingsIn(entry, Object.keys(versionEntry.shape)).map((found) => ({ ...found, entry })),
+      ),
+    ],
   };
+}
+
+/** A name that is merely similar counts only in place of the known one, so `version` may stand beside `versions`. */
+function misspellingsIn(object: Record<string, unknown>, known: string[]): Misspelling[] {
+  return Object.keys(object).flatMap((given) => {
+    const isMeant = (name: string): boolean =>
+      typeKeyOf(given) === typeKeyOf(name) || (!object[name] && isWithinTwoEdits(typeKeyOf(given), typeKeyOf(name)));
+    const meant = known.includes(given) ? undefined : known.find(isMeant);
+    return meant ? { given, meant } : [];
+  });
 }
 
 /** `JSON.parse` tells no line, and for some faults no position at all. */

@@ -1,9 +1,12 @@
-import { areCounterparts, Comparisons, interactionOf, placeOf, type ContractWithSchema } from '../gate/interaction.js';
+import type { Comparisons } from '../gate/comparisons.js';
+import { areCounterparts, interactionOf, placeOf, type ContractWithSchema } from '../gate/interaction.js';
 import type { Landscape } from '../gate/landscape.repository.js';
 import type { CheckedLink } from './views.js';
 
-export function checkedLinks({ contracts, presumed }: Landscape<ContractWithSchema>): CheckedLink[] {
-  const comparisons = new Comparisons();
+export function checkedLinks(
+  { contracts, presumed }: Landscape<ContractWithSchema>,
+  comparisons: Comparisons,
+): CheckedLink[] {
   const byTopic = new Map<string, ContractWithSchema[]>(contracts.map(({ topic }) => [topic, []]));
   for (const contract of contracts) byTopic.get(contract.topic)?.push(contract);
 

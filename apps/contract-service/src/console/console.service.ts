@@ -4,6 +4,7 @@ import { isSemanticVersion } from '@waypost/registry';
 import semver from 'semver';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
 import { DeploymentsRepository } from '../deployments/deployments.repository.js';
+import { byCode } from '../gate/conflicts.js';
 import { GateService } from '../gate/gate.service.js';
 import { interactionOf } from '../gate/interaction.js';
 import { LandscapeRepository } from '../gate/landscape.repository.js';
@@ -28,7 +29,8 @@ export class ConsoleService {
 
   async environment(name: string): Promise<EnvironmentView> {
     const { contracts, presumed } = await this.landscapes.of(name);
-    return { links: checkedLinks({ contracts: await this.schemas.attachTo(contracts), presumed }) };
+    const landscape = { contracts: await this.schemas.attachTo(contracts), presumed };
+    return { links: checkedLinks(landscape, this.gate.newComparisons()) };
   }
 
   async app(appName: string, wanted?: string, version?: string): Promise<AppView> {
@@ -47,7 +49,7 @@ export class ConsoleService {
         links.map(({ messageTypeVersion }) => messageTypeVersion).filter(isSemanticVersion),
       );
       const outcome = await this.updates
-        .evaluate({ messageType, currentValue, environment, appName })
+        .evaluate({ messageType, currentValue, environment, appName, explained: true })
         .then(explain)
         .then(({ detail, candidates }) => ({ problem: detail, updates: candidates }), asProblemText);
       return { messageType, currentValue, links, updates: [], ...outcome };
@@ -60,12 +62,12 @@ export class ConsoleService {
   }
 
   private async verdictOn(deployment: Deployment): Promise<AppView['gate']> {
-    const { compatible, message, warnings } = await this.gate
-      .check({ ...deployment, strict: false })
+    const { compatible, message, warnings, notices, waived } = await this.gate
+      .check(deployment)
       .catch((error: unknown) => {
         if (!(error instanceof Problem) || error.status >= 500) throw error;
-        return { compatible: false, message: error.message, warnings: [] };
+        return { compatible: false, message: error.message, warnings: [], notices: [], waived: [] };
       });
-    return { version: deployment.appVersion, compatible, message, warnings };
+    return { version: deployment.appVersion, compatible, message, warnings, notices, waived: byCode(waived) };
   }
 }

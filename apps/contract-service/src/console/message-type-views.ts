@@ -1,23 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Schema } from '@waypost/avro';
 import { CallerKey, takeTurn } from '@waypost/concurrency';
-import {
-  compareMessages,
-  orderedVersions,
-  RegistryFault,
-  typeKeyOf,
-  type ReadVersion,
-  type RegistryCommit,
-} from '@waypost/registry';
+import { orderedVersions, RegistryFault, typeKeyOf, type ReadVersion, type RegistryCommit } from '@waypost/registry';
 import { storedFormsOf } from '../contracts/stored-forms.js';
 import { StoredSchemas } from '../contracts/stored-schemas.js';
-import {
-  areCounterparts,
-  Comparisons,
-  interactionOf,
-  type Contract,
-  type ContractWithSchema,
-} from '../gate/interaction.js';
+import type { Comparisons } from '../gate/comparisons.js';
+import { GateService } from '../gate/gate.service.js';
+import { areCounterparts, interactionOf, type Contract, type ContractWithSchema } from '../gate/interaction.js';
 import { LandscapeRepository } from '../gate/landscape.repository.js';
 import { Registries, type Source } from '../registry/registries.js';
 import { ambiguousSource } from '../updates/counterparts.js';
@@ -42,6 +31,7 @@ export class MessageTypeViews {
     private readonly landscapes: LandscapeRepository,
     private readonly schemas: StoredSchemas,
     private readonly registries: Registries,
+    private readonly gate: GateService,
   ) {}
 
   async of(query: TypeQuery): Promise<MessageTypeView> {
@@ -53,7 +43,7 @@ export class MessageTypeViews {
     return {
       messageType: known.messageType,
       deployed: contracts.map(interactionOf),
-      inUse: await pairsInUse(contracts),
+      inUse: await pairsInUse(contracts, this.gate.newComparisons()),
       ...{ versions: [], omittedVersions: 0, matrix: [], edited: [] },
       ...(await this.matrixOf(query, contracts.length > 0 ? contracts : [known], contracts).catch(asProblemText)),
     };
@@ -77,7 +67,7 @@ export class MessageTypeViews {
     const compare = (row: Shown, column: Shown): Difference[] | undefined => {
       if (!row || !column || row.schema instanceof RegistryFault || column.schema instanceof RegistryFault)
         return undefined;
-      return compareMessages(row.schema, column.schema);
+      return this.gate.newComparisons().against({ role: 'CONSUMER', schema: row.schema }, column.schema);
     };
     const matrix: MessageTypeView['matrix'] = [];
     for (const row of shown) {
@@ -106,11 +96,14 @@ export class MessageTypeViews {
   }
 }
 
-async function pairsInUse(contracts: ContractWithSchema[]): Promise<MessageTypeView['inUse']> {
+async function pairsInUse(
+  contracts: ContractWithSchema[],
+  comparisons: Comparisons,
+): Promise<MessageTypeView['inUse']> {
   const kindOf = ({ role, topic, messageTypeVersion, schemaHash, valueHash, keyHash }: Contract): string =>
     JSON.stringify([role, topic, messageTypeVersion, schemaHash, valueHash, keyHash]);
   const kinds = [...new Map(contracts.map((contract) => [kindOf(contract), contract])).values()];
-  const [pairs, comparisons] = [new Map<string, MessageTypeView['inUse'][number]>(), new Comparisons()];
+  const pairs = new Map<string, MessageTypeView['inUse'][number]>();
   for (const consumer of kinds.filter(({ role }) => role === 'CONSUMER')) {
     for (const producer of kinds.filter((other) => areCounterparts(consumer, other))) {
       if (!comparisons.has(consumer, producer.schema)) await takeTurn(CallerKey.task(consumer.messageType));

@@ -59,11 +59,17 @@ export interface MessageTypeView {
   inUse: { reader: string; writer: string; differences: Difference[] }[];
 }
 
+export interface Remark {
+  code: string;
+  message: string;
+}
+
 export interface Update {
   version: string;
   safe: boolean;
-  rollout: 'any-order' | 'consumers-first' | 'producers-first' | 'not-in-place';
+  rollout: 'any-order' | 'consumers-first' | 'producers-first' | 'in-steps' | 'not-in-place';
   blockers: (Difference & Pick<Link, 'appName' | 'appVersion' | 'role' | 'topic'>)[];
+  refusals?: Remark[];
   problem?: string;
 }
 
@@ -73,6 +79,9 @@ export interface AppView {
   environment: string;
   contractsUnknown: boolean;
   /** The gate's answer for the version that was asked about, or else the deployed one. */
-  gate?: { version: string; compatible: boolean; message: string; warnings: { code: string; message: string }[] };
+  gate?: { version: string; compatible: boolean; message: string } & Record<
+    'warnings' | 'notices' | 'waived',
+    Remark[]
+  >;
   messageTypes: { messageType: string; currentValue: string; links: Link[]; problem?: string; updates: Update[] }[];
 }

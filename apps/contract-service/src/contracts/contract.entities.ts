@@ -20,6 +20,8 @@ export class ContractEntity {
   @PrimaryColumn('text') identity!: string;
   @Column('text', { name: 'type_key' }) typeKey!: string;
   @Column('text', { name: 'message_type' }) messageType!: string;
+  /** Null if an earlier release stored the contract. */
+  @Column('boolean', { name: 'is_command', nullable: true }) isCommand!: boolean | null;
   @Column('text', { name: 'message_type_version' }) messageTypeVersion!: string;
   @Column('text') topic!: string;
   @Column('text') role!: Role;

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
+import { typeKeyOf } from '@waypost/registry';
 import type { EntityManager } from 'typeorm';
+import { forgetContractOfRuns, keepContractsOfRuns } from '../deployments/started-with.js';
 import { addToHistory } from '../history/history.entity.js';
+import type { ContractInput } from './contract.requests.js';
 import { ContractEntity, StoredSchemaEntity, UploadEntity } from './contract.entities.js';
 
 export type ResolvedContract = Omit<ContractEntity, 'appName' | 'appVersion'>;
@@ -19,6 +22,10 @@ const WITHIN_VERSION = ['typeKey', 'messageTypeVersion', 'topic', 'role'] as con
 const ROWS_AT_ONCE = 1000;
 const REMEMBERED_TRANSACTIONS = 10;
 
+const FIRST_UPLOAD = `
+  INSERT INTO upload (app_name, app_version, uploaded_at) VALUES ($1, $2, clock_timestamp())
+  ON CONFLICT DO NOTHING RETURNING 1`;
+
 @Injectable()
 export class ContractsRepository {
   constructor(private readonly database: Database) {}
@@ -30,21 +37,21 @@ export class ContractsRepository {
     schemas: Map<string, string>,
   ): Promise<void> {
     const version = { appName, appVersion };
-    const now = (): string => 'clock_timestamp()';
     await this.database.transaction(async (manager) => {
-      await insertMissing(manager, UploadEntity, [{ ...version, uploadedAt: now }]);
+      const isFirst = (await manager.query<unknown[]>(FIRST_UPLOAD, [appName, appVersion])).length > 0;
       // Concurrent uploads of one version take turns from here on.
       const earlier = await manager.findOneOrFail(UploadEntity, {
         where: version,
         lock: { mode: 'pessimistic_write' },
       });
+      if (!isFirst) await keepContractsOfRuns(manager, version);
       const superseded =
         earlier.transactionId === transactionId
           ? earlier.superseded
           : await switchTransaction(manager, earlier, transactionId);
       await manager.update(UploadEntity, version, {
         transactionId: transactionId ?? null,
-        uploadedAt: now,
+        uploadedAt: () => 'clock_timestamp()',
         superseded,
       });
       await storeSchemas(manager, schemas);
@@ -57,11 +64,10 @@ export class ContractsRepository {
     });
   }
 
-  async remove(
-    contract: Pick<ContractEntity, 'appName' | 'appVersion' | (typeof WITHIN_VERSION)[number]>,
-    username: string,
-  ): Promise<void> {
-    const version = { appName: contract.appName, appVersion: contract.appVersion };
+  async remove({ appName, appVersion, ...named }: ContractInput<'remove'>, username: string): Promise<void> {
+    const { messageType, messageTypeVersion, topic, role } = named;
+    const version = { appName, appVersion };
+    const contract = { ...version, typeKey: typeKeyOf(messageType), messageTypeVersion, topic, role };
     const stays = (other: ContractEntity): boolean => WITHIN_VERSION.some((field) => other[field] !== contract[field]);
     await this.database.transaction(async (manager) => {
       const upload = await manager.findOne(UploadEntity, { where: version, lock: { mode: 'pessimistic_write' } });
@@ -73,7 +79,10 @@ export class ContractsRepository {
       }));
       await manager.update(UploadEntity, version, { superseded });
       const { affected } = await manager.delete(ContractEntity, contract);
-      if (affected) await addToHistory(manager, 'CONTRACT_DELETED', version, username);
+      const columns = { type_key: contract.typeKey, message_type_version: messageTypeVersion, topic, role };
+      const wasRunning = await forgetContractOfRuns(manager, version, columns);
+      if (affected || wasRunning)
+        await addToHistory(manager, 'CONTRACT_DELETED', version, username, { contract: named });
     });
   }
 }

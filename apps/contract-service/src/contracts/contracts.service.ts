@@ -30,8 +30,8 @@ export class ContractsService {
     await this.repository.save({ ...upload, username }, resolved, schemas);
   }
 
-  remove({ messageType, ...contract }: ContractInput<'remove'>, username: string): Promise<void> {
-    return this.repository.remove({ ...contract, typeKey: typeKeyOf(messageType) }, username);
+  remove(contract: ContractInput<'remove'>, username: string): Promise<void> {
+    return this.repository.remove(contract, username);
   }
 
   private commitOf(contract: NewContract): Promise<RegistryCommit> {

@@ -9,6 +9,7 @@ export const sha256 = (text: string): string => createHash('sha256').update(text
 export interface StoredForms {
   /** As the descriptor spells it. */
   messageType: string;
+  isCommand: boolean;
   schemaHash: string;
   valueHash: string;
   keyHash: string | null;
@@ -22,7 +23,7 @@ export async function storedFormsOf(
   { messageType: name, messageTypeVersion }: { messageType: string; messageTypeVersion: string },
 ): Promise<StoredForms> {
   const descriptor = await commit.descriptor(name);
-  const { messageType, path } = descriptor;
+  const { messageType, isCommand, path } = descriptor;
   const [version, twice] = descriptor.versions.filter(({ version }) => version === messageTypeVersion);
   if (!version) {
     const message = `${messageType} has no version ${messageTypeVersion} at commit ${commit.hash}.`;
@@ -35,7 +36,14 @@ export async function storedFormsOf(
   const { newest: value, first } = formsOf(schema.value);
   const key = schema.key && formsOf(schema.key).newest;
   const contents = new Map([first, value, ...(key ? [key] : [])].map(({ hash, content }) => [hash, content]));
-  return { messageType, schemaHash: first.hash, valueHash: value.hash, keyHash: key?.hash ?? null, contents };
+  return {
+    messageType,
+    isCommand,
+    schemaHash: first.hash,
+    valueHash: value.hash,
+    keyHash: key?.hash ?? null,
+    contents,
+  };
 }
 
 type Forms = Record<'newest' | 'first', { hash: string; content: string }>;

@@ -17,12 +17,3 @@ export class CurrentDeploymentEntity {
   @PrimaryColumn('text', { name: 'app_name' }) appName!: string;
   @Column('text', { name: 'app_version' }) appVersion!: string;
 }
-
-/** A version that has passed the check and is about to be deployed. */
-@Entity('reservation')
-export class ReservationEntity {
-  @PrimaryColumn('text') environment!: string;
-  @PrimaryColumn('text', { name: 'app_name' }) appName!: string;
-  @PrimaryColumn('text', { name: 'app_version' }) appVersion!: string;
-  @Column('timestamptz', { name: 'expires_at' }) expiresAt!: Date;
-}

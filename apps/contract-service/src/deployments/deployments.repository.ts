@@ -2,19 +2,29 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import { addToHistory } from '../history/history.entity.js';
 import type { Deployment } from '../names.js';
-import { CurrentDeploymentEntity, DeploymentEntity, ReservationEntity } from './deployment.entities.js';
+import { CurrentDeploymentEntity, DeploymentEntity } from './deployment.entities.js';
+import { cancelReservation, endReservationsUpTo } from './reservations.js';
 
 @Injectable()
 export class DeploymentsRepository {
   constructor(private readonly database: Database) {}
 
-  /** The current row is written first: its lock puts the history in the same order. */
+  /** The current row is written before the history: its lock puts that in the same order. */
   async record({ appName, appVersion, environment }: Deployment, username: string): Promise<void> {
     await this.database.transaction(async (manager) => {
+      await endReservationsUpTo(manager, { appName, appVersion, environment });
       await manager.upsert(CurrentDeploymentEntity, { appName, appVersion, environment }, ['environment', 'appName']);
       await manager.insert(DeploymentEntity, { appName, appVersion, environment });
-      await manager.delete(ReservationEntity, { appName, environment });
       await addToHistory(manager, 'DEPLOYED', { appName, appVersion, environment }, username);
+    });
+  }
+
+  /** It tells whether there was one. */
+  cancelReservation(deployment: Deployment, started: boolean, username: string): Promise<boolean> {
+    return this.database.transaction(async (manager) => {
+      const cancelled = await cancelReservation(manager, deployment, started);
+      if (cancelled) await addToHistory(manager, 'RESERVATION_CANCELLED', deployment, username, { started });
+      return cancelled;
     });
   }
 

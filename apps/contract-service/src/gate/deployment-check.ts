@@ -1,45 +1,116 @@
-import { conflictsIn, pairingsOf, tellConflict, tellSome } from './conflicts.js';
-import { interactionOf, isIncomplete, namesOf, type Comparisons, type ContractWithSchema } from './interaction.js';
-import { isSameVersion, type Applicant, type Situation } from './situation.js';
-import type { Verdict } from './verdict.js';
-import { warningsOf } from './warnings.js';
+import { changeFindings } from './change-findings.js';
+import type { Comparisons } from './comparisons.js';
+import { byCode, tellSome } from './conflicts.js';
+import { counterpartFindings, meetingsOf } from './counterpart-findings.js';
+import { keyOf, type Finding, type Question } from './finding.js';
+import { interactionOf, isIncomplete, namesOf } from './interaction.js';
+import { decoderDefects, similarTopics } from './notices.js';
+import { isRunning, type Applicant, type Situation } from './situation.js';
+import { isWarning, type Excused, type Verdict } from './verdict.js';
 
 export interface Rules {
   /** Whether a warning makes the answer a no. */
   strict: boolean;
+  /** Whether to excuse what the app's deployed version has wrong as well. */
+  baseline: boolean;
   comparisons: Comparisons;
 }
 
-/** Whether a version can be deployed beside what runs in an environment, and what is about to. */
-export function checkDeployment(
-  applicant: Applicant<ContractWithSchema>,
-  situation: Situation<ContractWithSchema>,
-  { strict, comparisons }: Rules,
-): Verdict {
-  const { own = [] } = applicant;
-  const deployed = situation.contracts.filter(({ standing, presumed }) => standing === 'deployed' && !presumed);
-  const reserved = situation.contracts.filter(({ standing, presumed }) => standing === 'reserved' && !presumed);
-  const coming = reserved.filter((one) => ![applicant, ...deployed].some((other) => isSameVersion(one, other)));
-  const pairings = pairingsOf(own, [...deployed, ...coming]);
-  // Once it runs, the version also reads what it writes itself.
-  const ownPairings = pairingsOf(own, own).filter(({ source }) => source.role === 'CONSUMER');
-  const incompatibilities = conflictsIn([...pairings, ...ownPairings], comparisons);
-  const interactions = [...new Set(pairings.map(({ target }) => target))].map(interactionOf);
-  const warnings = warningsOf({ applicant, situation, pairings: [...pairings, ...ownPairings], comparisons });
+/** Everything that speaks against a version, before any of it is excused. */
+export function findingsOf(question: Question, meetings = meetingsOf(question)): Finding[] {
+  return [...unknowns(question), ...counterpartFindings(meetings, question), ...changeFindings(question)];
+}
 
-  const unknown = whyUnknown(applicant);
-  const fits = !unknown && incompatibilities.length === 0;
-  const isHeldBack = fits && strict && warnings.length > 0;
-  const inTheWay = coming.filter((one) => incompatibilities.some(({ target }) => isSameVersion(one, target)));
+/** The findings that the baseline excuses, those that a waiver does, and the rest. */
+export function sortedFindingsOf(
+  question: Question,
+  { baseline }: Pick<Rules, 'baseline'>,
+  meetings = meetingsOf(question),
+): Record<'existing' | 'waived' | 'open', Finding[]> {
+  const [existing, fresh] = split(findingsOf(question, meetings), baseline ? baselineOf(question) : []);
+  const [waived, open] = split(fresh, question.applicant.waiver?.findings ?? []);
+  return { existing, waived, open };
+}
+
+export function blocks({ code }: Finding, { strict }: Pick<Rules, 'strict'>): boolean {
+  return strict || !isWarning({ code });
+}
+
+/** Whether a version can be deployed beside what runs in an environment, and what is about to. */
+export function checkDeployment(applicant: Applicant, situation: Situation, rules: Rules): Verdict {
+  const question = { applicant, situation, comparisons: rules.comparisons };
+  const meetings = meetingsOf(question);
+  const { existing, waived, open } = sortedFindingsOf(question, rules, meetings);
+  const compatible = !open.some((finding) => blocks(finding, rules));
+
+  const { counterparts, itself, replaced, backlog } = meetings;
+  const conflicts = open.filter(({ conflict }) => conflict);
+  const warnings = byCode(open.filter(isWarning));
+  const conflicting = new Set(conflicts.map(({ target }) => target));
+  const inTheWay = counterparts
+    .map(({ target }) => target)
+    .filter((one) => one.standing === 'reserved' && conflicting.has(one));
+  const isExcused = existing.length + waived.length > 0;
+  const { waiver } = applicant;
   const sentences = [
-    unknown ?? summaryOf(applicant, situation.environment, interactions.length, fits),
-    tellSome(incompatibilities.map(tellConflict)),
+    open.find(({ code }) => code === 'UNKNOWN_CONTRACTS')?.message ??
+      summaryOf(question, { compatible, isExcused, warnings, conflicts: conflicts.length, met: counterparts.length }),
+    tellSome(conflicts.map(({ message }) => message)),
     inTheWay.length > 0 && `Reserved, and not yet deployed: ${namesOf(inTheWay)}.`,
     warnings.find(({ code }) => code === 'UNKNOWN_COUNTERPART')?.message,
-    isHeldBack && `The check is strict, and has warnings: ${warnings.map(({ code }) => code).join(', ')}.`,
+    existing.length > 0 && `It shares ${existing.length} finding(s) with the deployed version.`,
+    waived.length > 0 &&
+      waiver &&
+      `${waiver.username} has waived ${waived.length} finding(s) until ${waiver.expiresAt.toISOString()}: ${JSON.stringify(waiver.reason)}.`,
   ];
-  const message = sentences.filter(Boolean).join(' ');
-  return { compatible: fits && !isHeldBack, message, interactions, incompatibilities, warnings };
+  const around = situation.contracts.filter(({ standing }) => standing !== 'retired');
+  return {
+    compatible,
+    message: sentences.filter(Boolean).join(' '),
+    interactions: [...new Set(counterparts.map(({ target }) => target))].map(interactionOf),
+    incompatibilities: conflicts.flatMap(({ conflict }) => conflict ?? []),
+    warnings,
+    notices: byCode([
+      ...similarTopics(applicant.own ?? [], around),
+      ...decoderDefects([...counterparts, ...itself, ...replaced, ...backlog], rules.comparisons),
+    ]),
+    existing: listed(existing),
+    waived: listed(waived),
+  };
+}
+
+/** The keys of what the app has wrong as it runs now, without anything that it has only uploaded or reserved. */
+function baselineOf({ applicant: { appName }, situation, comparisons }: Question): string[] {
+  const own = situation.contracts.filter((one) => one.appName === appName && isRunning(one));
+  if (!own[0]) return [];
+  const applicant = { appName, appVersion: own[0].appVersion, appHasUploads: true, own };
+  const contracts = situation.contracts.filter(
+    (one) => one.appName !== appName || isRunning(one) || (one.standing === 'retired' && one.basis !== 'added'),
+  );
+  const question = { applicant, situation: { ...situation, contracts }, comparisons };
+  return counterpartFindings(meetingsOf(question), question).map(keyOf);
+}
+
+function split(findings: Finding[], keys: string[]): [excused: Finding[], others: Finding[]] {
+  const wanted = new Set(keys);
+  const excused = new Set(wanted.size > 0 ? findings.filter((finding) => wanted.has(keyOf(finding))) : []);
+  return [[...excused], findings.filter((finding) => !excused.has(finding))];
+}
+
+function listed(findings: Finding[]): Excused[] {
+  return [
+    ...findings.flatMap(({ code, message, conflict }) => (conflict ? { code, message, ...conflict } : [])),
+    ...byCode(findings.filter(({ conflict }) => !conflict)),
+  ];
+}
+
+function unknowns({ applicant, situation: { wasEverDeployedTo, environment } }: Question): Finding[] {
+  const found: [Finding['code'], string | false | undefined][] = [
+    ['UNKNOWN_CONTRACTS', whyUnknown(applicant)],
+    ['UNKNOWN_ENVIRONMENT', !wasEverDeployedTo && `Nothing was ever deployed in ${environment}.`],
+    ['UNKNOWN_APP', !applicant.appHasUploads && `No app named ${applicant.appName} has ever uploaded contracts.`],
+  ];
+  return found.flatMap(([code, message]) => (message ? { code, message } : []));
 }
 
 function whyUnknown({ appName, appVersion, own, appHasUploads, twin }: Applicant): string | undefined {
@@ -53,17 +124,23 @@ function whyUnknown({ appName, appVersion, own, appHasUploads, twin }: Applicant
   return `The contracts of ${app} are unknown: the key of ${incomplete.messageType} was not stored, and cannot be read from commit ${incomplete.resolvedCommit}. Upload them again.`;
 }
 
-function summaryOf(
-  { appName, appVersion, own }: Applicant,
-  place: string,
-  counterparts: number,
-  fits: boolean,
-): string {
-  const app = `${appName} ${appVersion}`;
+interface Outcome extends Pick<Verdict, 'compatible' | 'warnings'> {
+  isExcused: boolean;
+  conflicts: number;
+  met: number;
+}
+
+function summaryOf({ applicant, situation: { environment } }: Question, outcome: Outcome): string {
+  const [app, { appName, own }] = [namesOf([applicant]), applicant];
+  if (outcome.conflicts > 0) return `${app} is not compatible with ${environment}.`;
+  if (!outcome.compatible) {
+    const codes = outcome.warnings.map(({ code }) => code).join(', ');
+    return `${app} is held back from ${environment}, because the check is strict and has warnings: ${codes}.`;
+  }
+  if (outcome.isExcused) return `${app} may be deployed in ${environment}, though the check has findings.`;
   if (!own) return `${appName} has never uploaded contracts, so there is nothing to compare.`;
   if (own.length === 0) return `${app} has no contracts: its upload is empty.`;
-  if (!fits) return `${app} is not compatible with ${place}.`;
-  return counterparts === 0
-    ? `${app} has no counterparts in ${place}.`
-    : `${app} is compatible with its counterparts in ${place}.`;
+  return outcome.met === 0
+    ? `${app} has no counterparts in ${environment}.`
+    : `${app} is compatible with its counterparts in ${environment}.`;
 }

@@ -1,16 +1,27 @@
 import { Controller, Delete, Get, Header, Post, Put, Req } from '@nestjs/common';
-import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { RequireAccess, Username } from '@waypost/auth';
 import { CallerKey } from '@waypost/concurrency';
 import { Input, onlyUtf8, parseOrRefuse, WithStatus } from '@waypost/http';
 import { ApiJson, ApiJsonBody } from '@waypost/openapi';
 import { JsonTraffic } from '@waypost/service';
 import type { Request } from 'express';
+import { DeploymentsRepository } from '../deployments/deployments.repository.js';
+import { RESERVED_MINUTES } from '../deployments/reservations.js';
 import { ApiProblems } from '../problems.js';
 import { planBody, requests, type GateInput } from './gate.requests.js';
 import { GateService } from './gate.service.js';
-import { RESERVED_MINUTES } from './situation.repository.js';
-import { noPlan, plan, verdict, type NoPlan, type Plan, type Verdict } from './verdict.js';
+import {
+  cancellation,
+  noPlan,
+  plan,
+  uses,
+  verdict,
+  type NoPlan,
+  type Plan,
+  type Uses,
+  type Verdict,
+} from './verdict.js';
 
 const RESERVATION = ':appName/:appVersion/:environment/reservation';
 
@@ -20,6 +31,7 @@ export class GateController {
   constructor(
     private readonly traffic: JsonTraffic,
     private readonly gate: GateService,
+    private readonly deployments: DeploymentsRepository,
   ) {}
 
   @Get('compatibility/:appName/:appVersion/:environment')
@@ -36,22 +48,39 @@ export class GateController {
   @Put(RESERVATION)
   @RequireAccess('upload')
   @ApiOperation({ summary: 'Check a version and, if it can be deployed, make other checks count it' })
-  @ApiJson(201, `It counts until the app's next deployment there, for at most ${RESERVED_MINUTES} minutes.`, verdict)
+  @ApiJson(
+    201,
+    `It counts until it or a later version is deployed there, for at most ${RESERVED_MINUTES} minutes.`,
+    verdict,
+  )
   @ApiJson(412, 'It cannot be deployed, and nothing is reserved.', verdict)
   async reserveDeployment(
     @Input(requests.reserve) input: GateInput<'reserve'>,
-    @Username() user: string,
+    @Username() username: string,
+    @Req() request: Request,
   ): Promise<WithStatus<Verdict>> {
-    const answer = await this.gate.reserve(input, user);
+    const answer = await this.gate.reserve(input, { username, isGone: () => request.socket.destroyed });
     return new WithStatus(answer.compatible ? 201 : 412, answer);
   }
 
   @Delete(RESERVATION)
   @RequireAccess('upload')
   @ApiOperation({ summary: 'Give up a reservation' })
-  @ApiResponse({ status: 200, description: 'The version is not reserved.' })
-  releaseReservation(@Input(requests.release) input: GateInput<'release'>): Promise<void> {
-    return this.gate.release(input);
+  @ApiJson(200, 'The version is not reserved any more. What it may have written counts as backlog.', cancellation)
+  async releaseReservation(
+    @Input(requests.cancel) input: GateInput<'cancel'>,
+    @Username() user: string,
+  ): Promise<object> {
+    return { cancelled: await this.deployments.cancelReservation(input, input.started, user) };
+  }
+
+  @Get('uses/:messageType')
+  @Header('cache-control', 'no-store')
+  @RequireAccess('read')
+  @ApiOperation({ summary: 'List what is deployed, reserved or in the backlog with a message type' })
+  @ApiJson(200, 'All that a check would count.', uses)
+  listUses(@Input(requests.uses) { messageType, env }: GateInput<'uses'>): Promise<Uses> {
+    return this.gate.usesOf(messageType, env);
   }
 
   @Post('plans/:environment')

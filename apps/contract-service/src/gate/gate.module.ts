@@ -1,14 +1,17 @@
 import { Module } from '@nestjs/common';
 import { ContractsModule } from '../contracts/contracts.module.js';
+import { DeploymentsModule } from '../deployments/deployments.module.js';
 import { GateController } from './gate.controller.js';
 import { GateService } from './gate.service.js';
 import { LandscapeRepository } from './landscape.repository.js';
 import { SituationRepository } from './situation.repository.js';
+import { WaiversController } from './waivers.controller.js';
+import { WaiversRepository } from './waivers.repository.js';
 
 @Module({
-  imports: [ContractsModule],
-  controllers: [GateController],
-  providers: [GateService, SituationRepository, LandscapeRepository],
+  imports: [ContractsModule, DeploymentsModule],
+  controllers: [GateController, WaiversController],
+  providers: [GateService, SituationRepository, WaiversRepository, LandscapeRepository],
   exports: [LandscapeRepository, GateService],
 })
 export class GateModule {}

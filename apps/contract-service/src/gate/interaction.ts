@@ -1,8 +1,6 @@
-import { findIncompatibilities, type Incompatibility, type Schema } from '@waypost/avro';
-import { compareMessages, type MessageSchema, type PartIncompatibility } from '@waypost/registry';
+import type { MessageSchema, PartIncompatibility } from '@waypost/registry';
 import { z } from 'zod';
 import type { SchemaReference } from '../contracts/stored-schemas.js';
-import type { Role } from '../names.js';
 
 export const interaction = z.object({
   appName: z.string(),
@@ -16,6 +14,7 @@ export type Interaction = z.output<typeof interaction>;
 
 export interface Contract extends Interaction, SchemaReference {
   typeKey: string;
+  isCommand: boolean | null;
   branch: string | null;
 }
 
@@ -52,25 +51,11 @@ export function areCounterparts(one: Contract, other: Contract): boolean {
   return one.role !== other.role && one.topic === other.topic && one.typeKey === other.typeKey;
 }
 
-/** Compares each pair of schemas once. It lives for one request, since verdicts are not kept. */
-export class Comparisons {
-  private readonly byReader = new Map<Schema, Map<Schema, Incompatibility[]>>();
+export function isSameUse(one: Contract, other: Contract): boolean {
+  return one.role === other.role && one.topic === other.topic && one.typeKey === other.typeKey;
+}
 
-  /** What goes wrong between a contract and a counterpart that has `schema`. */
-  against(contract: { role: Role; schema: MessageSchema }, schema: MessageSchema): PartIncompatibility[] {
-    const [reader, writer] = contract.role === 'CONSUMER' ? [contract.schema, schema] : [schema, contract.schema];
-    return compareMessages(reader, writer, this.compare);
-  }
-
-  has({ role, schema: own }: { role: Role; schema: MessageSchema }, other: MessageSchema): boolean {
-    const [reader, writer] = role === 'CONSUMER' ? [own, other] : [other, own];
-    return this.byReader.get(reader.value)?.has(writer.value) ?? false;
-  }
-
-  private readonly compare = (reader: Schema, writer: Schema): Incompatibility[] => {
-    const byWriter = this.byReader.get(reader) ?? new Map<Schema, Incompatibility[]>();
-    const found = byWriter.get(writer) ?? findIncompatibilities(reader, writer);
-    this.byReader.set(reader, byWriter.set(writer, found));
-    return found;
-  };
+/** For contracts of one type. An earlier release did not store this, and then any name but an event's may be a command's. */
+export function isCommand(one: Contract, other: Contract): boolean {
+  return one.isCommand ?? other.isCommand ?? !one.typeKey.endsWith('event');
 }

@@ -15,16 +15,15 @@ export interface Landscape<Known extends Contract = Contract> {
 /** A `Contract`, from the table `c`, without the name and version of its app. */
 export const CONTRACT_COLUMNS = `
   c.type_key AS "typeKey", c.message_type AS "messageType", c.message_type_version AS "messageTypeVersion", c.topic,
-  c.role, c.registry_url AS "registryUrl", c.branch, c.resolved_commit AS "resolvedCommit",
+  c.role, c.is_command AS "isCommand", c.registry_url AS "registryUrl", c.branch, c.resolved_commit AS "resolvedCommit",
   c.schema_hash AS "schemaHash", c.value_hash AS "valueHash", c.key_hash AS "keyHash"`;
 
 /**
  * The contracts of the `versions` in the environment $1, of the types $2 or of all. It starts from the versions, and
  * `OFFSET 0` keeps the planner to that, so that no step reads the history.
  */
-export const contractsOf = (versions: string, moreColumns = ''): string => `
-  SELECT d.app_name AS "appName", d.app_version AS "appVersion", ${CONTRACT_COLUMNS},
-    uploaded.app_version IS NULL AS presumed ${moreColumns}
+export const contractsOf = (versions: string, moreColumns: string): string => `
+  SELECT d.app_name AS "appName", d.app_version AS "appVersion", ${CONTRACT_COLUMNS}, ${moreColumns}
   FROM ${versions} d
   LEFT JOIN LATERAL (SELECT app_version FROM upload WHERE app_name = d.app_name AND app_version = d.app_version OFFSET 0) uploaded ON true
   LEFT JOIN LATERAL (
@@ -44,7 +43,7 @@ export const contractsOf = (versions: string, moreColumns = ''): string => `
   WHERE d.environment = $1
   ORDER BY d.app_name, d.app_version, c.topic, c.type_key, c.role, c.identity`;
 
-const LANDSCAPE = contractsOf('current_deployment');
+const LANDSCAPE = contractsOf('current_deployment', 'uploaded.app_version IS NULL AS presumed');
 
 @Injectable()
 export class LandscapeRepository {

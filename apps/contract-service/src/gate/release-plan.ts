@@ -1,11 +1,10 @@
 import { CallerKey, takeTurn } from '@waypost/concurrency';
+import type { AppVersion } from '../names.js';
 import { tellSome } from './conflicts.js';
 import { checkDeployment, type Rules } from './deployment-check.js';
-import { namesOf, type ContractWithSchema } from './interaction.js';
-import type { Applicant, Situation } from './situation.js';
+import { namesOf } from './interaction.js';
+import { isSameVersion, type Applicant, type Situation, type StandingContract } from './situation.js';
 import type { NoPlan, Plan, Verdict, Warning } from './verdict.js';
-
-type Step = Applicant<ContractWithSchema>;
 
 /** How many dead ends a strict search tries before it gives up. */
 const MAX_DEAD_ENDS = 100;
@@ -15,18 +14,14 @@ const MAX_DEAD_ENDS = 100;
  * that passes now never spoils an order: it could only block another by its new contracts, which must fit in every order.
  * A warning does depend on who went first, so a strict search goes back and tries the others.
  */
-export function planRelease(
-  applicants: Step[],
-  start: Situation<ContractWithSchema>,
-  rules: Rules,
-): Promise<Plan | NoPlan> {
+export function planRelease(applicants: Applicant[], start: Situation, rules: Rules): Promise<Plan | NoPlan> {
   const deadEnds = new Map<string, NoPlan>();
 
-  async function search(waiting: Step[], situation: typeof start): Promise<Plan | NoPlan> {
+  async function search(waiting: Applicant[], situation: Situation): Promise<Plan | NoPlan> {
     if (waiting.length === 0) return { order: [], warnings: [] };
     const known = deadEnds.get(namesOf(waiting));
     if (known) return known;
-    const judged: { step: Step; verdict: Verdict }[] = [];
+    const judged: { step: Applicant; verdict: Verdict }[] = [];
     for (const step of waiting) {
       judged.push({ step, verdict: checkDeployment(step, situation, rules) });
       await takeTurn(CallerKey.task(situation.environment));
@@ -34,7 +29,7 @@ export function planRelease(
     // A warning may go away once another version is deployed, as when that takes over a topic.
     const passing = judged
       .filter(({ verdict }) => verdict.compatible)
-      .sort((one, other) => one.verdict.warnings.length - other.verdict.warnings.length);
+      .sort((one, other) => harmOf(one.verdict) - harmOf(other.verdict));
     let deadEnd: NoPlan | undefined;
     for (const { step, verdict } of passing) {
       const rest = await search(
@@ -58,16 +53,25 @@ export function planRelease(
   return search(applicants, start);
 }
 
-function afterDeploying({ appName, own }: Step, situation: Situation<ContractWithSchema>): typeof situation {
-  const earlier = situation.contracts
-    .filter((contract) => contract.appName !== appName || contract.standing !== 'reserved')
-    .map((contract) => (contract.appName === appName ? { ...contract, standing: 'retired' as const } : contract));
-  const deployed = own?.map((contract) => ({ ...contract, standing: 'deployed' as const, presumed: false })) ?? [];
-  const reservations = situation.reservations.filter((reserved) => reserved.appName !== appName);
-  return { ...situation, wasEverDeployedTo: true, contracts: [...earlier, ...deployed], reservations };
+/** Messages that nobody reads are lost, while those that a reader finds later are only late. So that warning counts twice. */
+function harmOf({ warnings }: Verdict): number {
+  return warnings.length + warnings.filter(({ code }) => code === 'MESSAGES_UNREAD').length;
 }
 
-function noPlanFor(waiting: Step[], verdicts: Verdict[]): NoPlan {
+function afterDeploying(step: Applicant, situation: Situation): Situation {
+  // If the step is reserved already, the app's other reservations may be later ones, which outlast its deployment.
+  const isReserved = situation.reservations.some((reserved) => isSameVersion(reserved, step));
+  const ends = (one: AppVersion): boolean => (isReserved ? isSameVersion(one, step) : one.appName === step.appName);
+  const earlier = situation.contracts.map((one): StandingContract => {
+    const isOver = one.standing === 'reserved' ? ends(one) : one.appName === step.appName;
+    return isOver ? { ...one, standing: 'retired' } : one;
+  });
+  const deployed = step.own?.map((one): StandingContract => ({ ...one, standing: 'deployed', basis: 'uploaded' }));
+  const reservations = situation.reservations.filter((reserved) => !ends(reserved));
+  return { ...situation, wasEverDeployedTo: true, contracts: [...earlier, ...(deployed ?? [])], reservations };
+}
+
+function noPlanFor(waiting: Applicant[], verdicts: Verdict[]): NoPlan {
   return {
     message: `No order was found that lets these pass: ${namesOf(waiting)}. ${tellSome(verdicts.map(({ message }) => message))}`,
     incompatibilities: verdicts.flatMap(({ incompatibilities }) => incompatibilities),

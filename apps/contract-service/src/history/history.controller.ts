@@ -13,7 +13,7 @@ export class HistoryController {
 
   @Get()
   @RequireAccess('read')
-  @ApiOperation({ summary: 'List who uploaded, reserved and deployed what' })
+  @ApiOperation({ summary: 'List who uploaded, reserved, waived and deployed what' })
   @ApiJson(200, 'The newest first.', historyPage)
   listHistory(@Input(historyRequest) input: InputOf<typeof historyRequest>): Promise<HistoryPage> {
     return this.history.page(input);

@@ -25,6 +25,7 @@ export class HistoryRepository {
       appVersion: row.appVersion ?? undefined,
       environment: row.environment ?? undefined,
       user: row.username ?? undefined,
+      ...row.details,
       at: row.at.toISOString(),
     }));
     return { entries, next: rows.length > take ? rows[take - 1]?.id : undefined };

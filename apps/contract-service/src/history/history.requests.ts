@@ -27,6 +27,12 @@ export const historyPage = z.object({
       appVersion: z.string().optional(),
       environment: z.string().optional(),
       user: z.string().optional(),
+      contract: z
+        .object({ messageType: z.string(), messageTypeVersion: z.string(), topic: z.string(), role: z.string() })
+        .optional()
+        .describe('The one that was deleted.'),
+      started: z.boolean().optional().describe('Of a cancelled reservation: whether its pods may have run.'),
+      reason: z.string().optional().describe('Of a waiver.'),
       at: z.iso.datetime(),
     }),
   ),

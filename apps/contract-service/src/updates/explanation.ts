@@ -1,8 +1,8 @@
-import { ROLLOUTS } from '@waypost/avro';
 import { z } from 'zod';
+import { byCode } from '../gate/conflicts.js';
 import { interaction } from '../gate/interaction.js';
-import { incompatibility } from '../gate/verdict.js';
-import type { Candidate } from './candidates.js';
+import { finding, incompatibility, notices } from '../gate/verdict.js';
+import { UPDATE_ROLLOUTS, type Candidate } from './candidates.js';
 import type { Evaluation } from './updates.service.js';
 
 const MAX_BLOCKERS = 1000;
@@ -14,9 +14,11 @@ const blocker = interaction
 const candidate = z.object({
   version: z.string(),
   safe: z.boolean(),
-  rollout: z.enum(ROLLOUTS).describe('Who has to move first, judged by all that is deployed.'),
+  rollout: z.enum(UPDATE_ROLLOUTS).describe('Who has to move first, judged by all that is deployed.'),
   blockers: z.array(blocker),
   omittedBlockers: z.int().optional().describe(`How many more there are beyond the first ${MAX_BLOCKERS}.`),
+  notices,
+  refusals: z.array(finding).optional().describe('Why the strict gate would refuse it, though it fits.'),
   problem: z.string().optional().describe('Why its schema cannot be read.'),
 });
 
@@ -25,11 +27,13 @@ export const explanation = z.object({
   detail: z.string().optional().describe('The reason in words.'),
   commit: z.string().optional().describe('The commit of the registry that was read.'),
   candidates: z.array(candidate),
+  notices: notices.describe('Those of the candidates, and those about topics. A notice never blocks.'),
 });
 export type Explanation = z.output<typeof explanation>;
 
-export function explain({ reason, detail, commit, candidates }: Evaluation): Explanation {
-  return { reason, detail, commit, candidates: candidates.map(explainCandidate) };
+export function explain({ reason, detail, commit, candidates, similarTopics }: Evaluation): Explanation {
+  const all = byCode([...similarTopics, ...candidates.flatMap((one) => one.notices)]);
+  return { reason, detail, commit, candidates: candidates.map(explainCandidate), notices: all };
 }
 
 function explainCandidate({ conflicts, ...verdict }: Candidate): z.output<typeof candidate> {

@@ -9,6 +9,7 @@ import appSpecific from '../../presets/app-specific.json' with { type: 'json' };
 import ignoring from '../../presets/default.json' with { type: 'json' };
 import global from '../../presets/global.json' with { type: 'json' };
 import type { Settings } from '../settings.js';
+import { strictUpdates } from './update.requests.js';
 
 const PRESETS = { 'default.json': ignoring, 'app-specific.json': appSpecific, 'global.json': global };
 const PLACEHOLDER = 'https://contracts.example';
@@ -20,6 +21,8 @@ const presetRequest = new RequestShape({
       'must be default.json, app-specific.json or global.json',
     ),
   },
+  query: { strict: strictUpdates },
+  keepEmpty: ['strict'],
 });
 
 @Controller('api/presets')
@@ -31,12 +34,13 @@ export class PresetsController {
   @RequireAccess('read')
   @ApiOperation({ summary: "Get a Renovate preset, with this service's address filled in" })
   @ApiResponse({ status: 200, description: 'The preset.' })
-  getPreset(@Input(presetRequest) { preset }: InputOf<typeof presetRequest>, @Req() request: Request): unknown {
+  getPreset(@Input(presetRequest) { preset, strict }: InputOf<typeof presetRequest>, @Req() request: Request): unknown {
     const scheme = request.get('x-forwarded-proto')?.includes('https') ? 'https' : 'http';
     const address =
       this.settings.messagecontract.publicUrl ?? `${scheme}://${request.host}${this.settings.server.contextPath}`;
     return JSON.parse(JSON.stringify(PRESETS[preset]), (_, value: unknown) => {
-      return typeof value === 'string' ? value.replace(PLACEHOLDER, () => address.replace(/\/+$/, '')) : value;
+      if (typeof value !== 'string' || !value.startsWith(PLACEHOLDER)) return value;
+      return `${address.replace(/\/+$/, '')}${value.slice(PLACEHOLDER.length)}${strict ? '&strict=true' : ''}`;
     });
   }
 }

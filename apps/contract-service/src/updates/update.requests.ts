@@ -1,8 +1,12 @@
 import { RequestShape, type InputOf } from '@waypost/http';
 import { isSemanticVersion } from '@waypost/registry';
 import { z } from 'zod';
-import { environment, name } from '../names.js';
+import { environment, name, trueOrFalse } from '../names.js';
 import type { UpdateQuery } from './updates.service.js';
+
+export const strictUpdates = trueOrFalse
+  .default(false)
+  .describe('Also leaves out the versions that the strict gate would refuse.');
 
 export const updateRequest = new RequestShape({
   path: {
@@ -22,8 +26,9 @@ export const updateRequest = new RequestShape({
       .optional()
       .describe("Compares with this app's counterparts only. Without it, with all that is deployed."),
     environment: environment.default('PROD'),
+    strict: strictUpdates,
   },
-  keepEmpty: ['appName', 'environment'],
+  keepEmpty: ['appName', 'environment', 'strict'],
 });
 
 export type UpdateInput = InputOf<typeof updateRequest>;

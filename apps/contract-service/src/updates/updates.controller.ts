@@ -41,12 +41,12 @@ export class UpdatesController {
   @ApiOperation({ summary: 'Tell what blocks each newer version, and who has to move first' })
   @ApiJson(200, 'The evaluation behind the list of releases.', explanation)
   async explainReleases(@Input(updateRequest) input: UpdateInput, @Req() request: Request): Promise<object> {
-    return explain(await this.evaluate(input, request));
+    return explain(await this.evaluate(input, request, { explained: true }));
   }
 
-  private async evaluate(input: UpdateInput, request: Request): Promise<Evaluation> {
+  private async evaluate(input: UpdateInput, request: Request, { explained = false } = {}): Promise<Evaluation> {
     refuseUnlistedEnvironment(this.settings, input.environment);
-    const evaluation = await this.updates.evaluate(queryOf(input));
+    const evaluation = await this.updates.evaluate({ ...queryOf(input), explained });
     summarise(input, evaluation, requestIdOf(request.res));
     return evaluation;
   }

@@ -2,20 +2,25 @@ import { Injectable } from '@nestjs/common';
 import { CallerKey, takeTurn } from '@waypost/concurrency';
 import { orderedVersions, RegistryFault, typeKeyOf } from '@waypost/registry';
 import semver from 'semver';
-import { StoredSchemas } from '../contracts/stored-schemas.js';
-import type { Contract } from '../gate/interaction.js';
+import type { Comparisons } from '../gate/comparisons.js';
+import { byCode } from '../gate/conflicts.js';
+import { GateService } from '../gate/gate.service.js';
 import { LandscapeRepository, type Landscape } from '../gate/landscape.repository.js';
-import { Registries } from '../registry/registries.js';
+import { similarTopics } from '../gate/notices.js';
+import type { Notice } from '../gate/verdict.js';
 import { judgeAgainst, type Candidate } from './candidates.js';
-import { ambiguousSource, counterpartsIn, type FailClosed } from './counterparts.js';
+import type { FailClosed } from './counterparts.js';
+import { asFailClosed, DeployedTypes, type DeployedType, type TypeQuery } from './deployed-types.js';
+import { reachableBy } from './migration-search.js';
+import { refusalsWith, successorsOf, type ReadableVersion } from './substitution.js';
+import { versionGraphOf } from './version-graph.js';
 
-export interface UpdateQuery {
-  /** In any spelling that has the same letters and digits. */
-  messageType: string;
-  system?: string;
+export interface UpdateQuery extends TypeQuery {
   currentValue: string;
   environment: string;
-  appName?: string;
+  strict?: boolean;
+  /** Also finds out which versions can be reached in steps. That changes no verdict, and takes longer. */
+  explained?: boolean;
 }
 
 export interface Evaluation extends Partial<FailClosed> {
@@ -23,51 +28,80 @@ export interface Evaluation extends Partial<FailClosed> {
   deployedContracts: number;
   /** Oldest first. There are none when there is a `reason`. */
   candidates: Candidate[];
+  similarTopics: Notice[];
 }
+
+type StrictGate = (candidate: ReadableVersion, comparisons: Comparisons) => Promise<Candidate['refusals']>;
 
 /** The one evaluation behind the releases, their explanation and the console. */
 @Injectable()
 export class UpdatesService {
   constructor(
     private readonly landscapes: LandscapeRepository,
-    private readonly schemas: StoredSchemas,
-    private readonly registries: Registries,
+    private readonly types: DeployedTypes,
+    private readonly gate: GateService,
   ) {}
 
   async evaluate(query: UpdateQuery): Promise<Evaluation> {
     const landscape = await this.landscapes.of(query.environment, typeKeyOf(query.messageType));
-    const outcome = await this.judge(query, landscape).catch((error: unknown) => {
-      if (error instanceof RegistryFault) return { reason: error.reason, detail: error.message };
-      throw error;
-    });
-    return { deployedContracts: landscape.contracts.length, candidates: [], ...outcome };
+    const { contracts } = landscape;
+    const own = contracts.filter(({ appName }) => appName === (query.appName ?? appName));
+    return {
+      deployedContracts: contracts.length,
+      candidates: [],
+      similarTopics: query.explained ? similarTopics(own, contracts) : [],
+      ...(await this.judge(query, landscape).catch(asFailClosed)),
+    };
   }
 
   private async judge(
     query: UpdateQuery,
-    { contracts, presumed }: Landscape,
+    landscape: Landscape,
   ): Promise<FailClosed | { commit: string; candidates: Candidate[] }> {
-    const known = await this.schemas.attachTo(contracts);
-    // Most noes need no registry. Types that are spelt differently can be told apart only with it.
-    const spellings = new Set([...known, ...presumed].map(({ messageType }) => messageType));
-    const early = counterpartsIn({ contracts: known, presumed }, query.appName);
-    if ('reason' in early && (spellings.size < 2 || known.length === 0)) return early;
-    const commit = await this.registries.atCommonBranch(known);
-    if (!commit) return ambiguousSource(known);
-
-    const descriptor = await commit.descriptor(query.messageType, query.system);
-    const namesakes = await commit.namesakesOf(descriptor);
-    const isMeant = ({ messageType }: Contract): boolean => !namesakes.includes(messageType);
-    const deployed = known.filter(isMeant);
-    const counterparts = counterpartsIn({ contracts: deployed, presumed: presumed.filter(isMeant) }, query.appName);
-    if ('reason' in counterparts) return counterparts;
+    const type = await this.types.open(query, landscape);
+    if ('reason' in type) return type;
+    const { commit, descriptor, counterparts, deployed } = type;
     const newer = orderedVersions(descriptor).filter(({ version }) => semver.gt(version, query.currentValue));
     const judge = judgeAgainst(counterparts, deployed);
+    const strictGate = this.gate.rulesOf(query).strict ? await this.strictGateFor(query, type) : undefined;
     const candidates = [];
-    for await (const read of commit.schemas(descriptor, newer)) {
+    for await (const { version, schema } of commit.schemas(descriptor, newer)) {
       await takeTurn(CallerKey.task(descriptor.messageType));
-      candidates.push(judge(read));
+      // New for each version, so that its schema need not be kept.
+      const comparisons = this.gate.newComparisons();
+      const candidate = judge({ version, schema }, comparisons);
+      const isOpen = candidate.safe && !(schema instanceof RegistryFault);
+      const refusals = isOpen ? await strictGate?.({ version, schema }, comparisons) : undefined;
+      candidates.push(refusals?.length ? { ...candidate, safe: false, refusals } : candidate);
     }
-    return { commit: commit.hash, candidates };
+    return { commit: commit.hash, candidates: query.explained ? await this.withSteps(candidates, type) : candidates };
+  }
+
+  /** Asks the gate about the app, or about every app, as if it had taken the update. */
+  private async strictGateFor(query: UpdateQuery, { deployed, descriptor }: DeployedType): Promise<StrictGate> {
+    const situation = await this.gate.situationOf(query.environment, typeKeyOf(descriptor.messageType));
+    const updating = deployed.filter(({ appName }) => appName === (query.appName ?? appName));
+    const applicants = successorsOf(updating, situation);
+    return async (candidate, comparisons) => {
+      const refusals = [];
+      for (const applicant of applicants) {
+        await takeTurn(CallerKey.task(descriptor.messageType));
+        const question = { applicant, situation, comparisons };
+        refusals.push(refusalsWith(candidate, applicant.own ?? [], question, { strict: true }));
+      }
+      return byCode(refusals.flat());
+    };
+  }
+
+  private async withSteps(candidates: Candidate[], type: DeployedType): Promise<Candidate[]> {
+    const isStuck = ({ rollout, problem }: Candidate): boolean => rollout === 'not-in-place' && !problem;
+    if (!candidates.some(isStuck)) return candidates;
+    const graph = await versionGraphOf(type, this.gate.newComparisons());
+    const byTopic = [...graph.usersByTopic.values()].map((users) => reachableBy(graph, users));
+    const reachable = graph.versions.filter((_, number) => byTopic.every((reached) => reached.has(number)));
+    return candidates.map((candidate) => {
+      const hasSteps = isStuck(candidate) && reachable.some(({ version }) => version === candidate.version);
+      return hasSteps ? { ...candidate, rollout: 'in-steps' } : candidate;
+    });
   }
 }

@@ -1,0 +1,57 @@
+import type { EntityManager } from 'typeorm';
+import type { Deployment } from '../names.js';
+
+export const RESERVED_MINUTES = 30;
+const LIFETIME = `interval '${RESERVED_MINUTES} minutes'`;
+
+const OF_APP = 'environment = $1 AND app_name = $2';
+
+/** Some pods of a reserved version may have run and written, so a reservation that ends joins the backlog. */
+const ending = (which: string, mayHaveRun = 'true'): string => `
+  WITH ended AS (DELETE FROM reservation WHERE ${OF_APP} AND (${which}) RETURNING *),
+  retired AS (
+    INSERT INTO retired_deployment (environment, app_name, app_version, retired_at, started_with)
+    SELECT environment, app_name, app_version, least(expires_at, clock_timestamp()), started_with FROM ended
+    WHERE ${mayHaveRun})
+  SELECT app_version FROM ended`;
+
+const END_STALE = ending('expires_at <= now() OR (app_version = $3 AND started_with IS NOT NULL)');
+const CANCEL = ending('app_version = $3', '$4');
+const END_BY_DEPLOYMENT = ending(
+  `app_version = $3 OR expires_at - ${LIFETIME} < coalesce(
+    (SELECT reserved_at FROM reservation WHERE ${OF_APP} AND app_version = $3),
+    (SELECT '-infinity'::timestamptz FROM current_deployment WHERE ${OF_APP} AND app_version = $3),
+    'infinity')`,
+  'app_version <> $3 OR started_with IS NOT NULL',
+);
+
+const RESERVE = `
+  INSERT INTO reservation (environment, app_name, app_version, expires_at)
+  VALUES ($1, $2, $3, clock_timestamp() + ${LIFETIME})
+  ON CONFLICT (environment, app_name, app_version) DO UPDATE SET expires_at = EXCLUDED.expires_at`;
+
+const valuesOf = ({ environment, appName, appVersion }: Deployment): string[] => [environment, appName, appVersion];
+
+/** It renews the version's reservation, unless that has run out or was made for other contracts. */
+export async function addReservation(manager: EntityManager, deployment: Deployment): Promise<void> {
+  await manager.query(END_STALE, valuesOf(deployment));
+  await manager.query(RESERVE, valuesOf(deployment));
+}
+
+/** It tells whether there was one. */
+export async function cancelReservation(
+  manager: EntityManager,
+  deployment: Deployment,
+  started: boolean,
+): Promise<boolean> {
+  return (await manager.query<unknown[]>(CANCEL, [...valuesOf(deployment), started])).length > 0;
+}
+
+/**
+ * Ends the version's reservation, and those of its app that were last renewed before that was made. A later one belongs
+ * to a pipeline that is still deploying. A version without a reservation comes after them all, unless it is deployed
+ * already, as when a request is repeated. So call this before the deployment is recorded.
+ */
+export async function endReservationsUpTo(manager: EntityManager, deployment: Deployment): Promise<void> {
+  await manager.query(END_BY_DEPLOYMENT, valuesOf(deployment));
+}
