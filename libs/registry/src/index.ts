@@ -1,5 +1,5 @@
 export { isSemanticVersion, orderedVersions, type Descriptor, type TypeVersion } from './descriptor.js';
-export { blobsIn, isOfRegistry, SCHEMA_FILE, treeIn, type Blobs, type Tree, type TreeFile } from './git-objects.js';
+export { blobsIn, isOfRegistry, treeIn, type Blobs, type Tree, type TreeFile } from './git-objects.js';
 export { readImportFolders } from './import-folders.js';
 export { fileAt, importsOf } from './local-files.js';
 export { compareMessages, PARTS, type MessageSchema, type PartIncompatibility } from './message-schema.js';

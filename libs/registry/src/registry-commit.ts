@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { findKeyType, findMessageType, MessageTypeError, SchemaError, type Schema } from '@waypost/avro';
 import { LRUCache } from 'lru-cache';
 import { parseDescriptor, type Descriptor, type TypeVersion } from './descriptor.js';
-import type { Blobs, Tree } from './git-objects.js';
+import { SCHEMA_FILE, type Blobs, type Tree } from './git-objects.js';
 import type { MessageSchema } from './message-schema.js';
 import { RegistryFault, type Place } from './registry-fault.js';
 import { SchemaReader, type ReadingRules } from './schema-reader.js';
@@ -49,6 +49,11 @@ export class RegistryCommit {
 
   get descriptorPaths(): string[] {
     return [...this.pathsByTypeKey.values()].flat();
+  }
+
+  /** Below `descriptor`, since the rest of a repository may have schemas for other ends. */
+  get schemaPaths(): string[] {
+    return [...this.tree.files.keys()].filter((path) => path.startsWith('descriptor/') && SCHEMA_FILE.test(path));
   }
 
   async descriptorAt(path: string): Promise<Descriptor> {

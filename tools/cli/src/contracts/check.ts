@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import {
-  findIncompatibilities,
+  compareSchemas,
   findMessageType,
   MessageTypeError,
   readSchemas,
   rolloutOf,
   SchemaError,
+  type Compared,
   type Incompatibility,
   type Schema,
   type SchemaSet,
@@ -13,6 +14,7 @@ import {
 import { fileAt, importsOf } from '@waypost/registry';
 import { EXIT, usage } from '../failure.js';
 import { output } from '../output.js';
+import { tellRemarks } from './verdicts.js';
 
 export const REQUIREMENTS = ['both', 'backward', 'forward', 'either'] as const;
 
@@ -24,7 +26,9 @@ export interface CheckOptions {
 
 export async function check(oldFile: string, newFile: string, options: CheckOptions): Promise<void> {
   const [older, newer] = [await load(oldFile, options), await load(newFile, options)];
-  const [backward, forward] = [findIncompatibilities(newer, older), findIncompatibilities(older, newer)];
+  const [ofNew, ofOld] = [compareSchemas(newer, older), compareSchemas(older, newer)];
+  const [backward, forward] = [ofNew.incompatibilities, ofOld.incompatibilities];
+  const notices = [...noticesOf('new schema reads old data', ofNew), ...noticesOf('old schema reads new data', ofOld)];
   const holds = { backward: backward.length === 0, forward: forward.length === 0 };
   const compatible = { ...holds, both: holds.backward && holds.forward, either: holds.backward || holds.forward }[
     options.require
@@ -36,10 +40,17 @@ export async function check(oldFile: string, newFile: string, options: CheckOpti
   ];
   const type = 'fullName' in newer ? newer.fullName : newer.type;
   output.result(
-    { type, compatible, rollout, backward, forward },
-    [`Comparing ${type}`, ...lines, `Rollout: ${rollout}`].join('\n'),
+    { type, compatible, rollout, backward, forward, notices },
+    [`Comparing ${type}`, ...lines, `Rollout: ${rollout}`, ...tellRemarks('Notice', notices)].join('\n'),
   );
   if (!compatible) process.exitCode = EXIT.no;
+}
+
+function noticesOf(direction: string, { decoderDefects }: Compared): { code: string; message: string }[] {
+  return decoderDefects.map(({ message }) => ({
+    code: 'DECODER_DEFECT',
+    message: `When the ${direction}: ${message}`,
+  }));
 }
 
 function tell(claim: string, found: Incompatibility[]): string[] {

@@ -5,6 +5,7 @@ import { BASIC_HELP, basicCredentials } from '../http/credentials.js';
 import { check, REQUIREMENTS } from './check.js';
 import { explain, type ExplainOptions } from './explain.js';
 import { history, whoUses, type HistoryOptions, type UseOptions } from './lookups.js';
+import { migrate, type MigrateOptions } from './migrate.js';
 import {
   cancelReservation,
   canIDeploy,
@@ -12,6 +13,7 @@ import {
   recordDeployment,
   recordUndeployment,
   uploadContracts,
+  waive,
   type GateOptions,
 } from './pipeline.js';
 
@@ -42,14 +44,14 @@ export function addContractCommands(program: Command): void {
 
   for (const parent of [program, contracts]) addDeploymentCommands(parent);
 
-  remote(program, 'history', 'show who uploaded, reserved and deployed what, newest first')
+  remote(program, 'history', 'show who uploaded, reserved, waived and deployed what, newest first')
     .option('--app <name>', 'only this app')
-    .option('--environment <name>', 'only this environment')
+    .option('--env, --environment <name>', 'only this environment')
     .option('--limit <count>', 'how many entries to show', wholeNumber, 50)
     .action((options: ConnectionOptions & HistoryOptions) => history(clientFor(options), options));
 
   remote(program, 'who-uses <type>', 'list the deployed apps that read or write a message type')
-    .option('--environment <name>', 'where to look', 'PROD')
+    .option('--env, --environment <name>', 'where to look', 'PROD')
     .option('--all-versions', 'list every uploaded version, deployed or not')
     .option('--topic <name>', 'only on this topic')
     .option('--role <role>', 'only consumer or only producer')
@@ -60,15 +62,23 @@ export function addContractCommands(program: Command): void {
 
   remote(
     program,
-    'explain <coordinate>',
-    'show what blocks each version of a message type, given as <group>:<artifact>',
+    'explain <type>',
+    'show what blocks each version of a message type, given by its name or as <group>:<artifact>',
   )
     .option('--current <version>', 'show only newer versions', '0.0.0')
     .option('--app <name>', "compare with this app's counterparts only")
-    .option('--environment <name>', 'where to look', 'PROD')
-    .action((coordinate: string, options: ConnectionOptions & ExplainOptions) =>
-      explain(clientFor(options), coordinate, options),
-    );
+    .option('--env, --environment <name>', 'where to look', 'PROD')
+    .option('--strict', 'also show what the strict gate would refuse')
+    .action((type: string, options: ConnectionOptions & ExplainOptions) => explain(clientFor(options), type, options));
+
+  remote(
+    program,
+    'migrate <type>',
+    'find the steps that bring every user of a message type to a version; exit code 1 is none',
+  )
+    .requiredOption('--to <version>', 'a published version of the type')
+    .option('--env, --environment <name>', 'where to look', 'PROD')
+    .action((type: string, options: ConnectionOptions & MigrateOptions) => migrate(clientFor(options), type, options));
 
   program
     .command('check <old> <new>')
@@ -90,29 +100,44 @@ export function importPathOption(): Option {
 function addDeploymentCommands(parent: Command): void {
   type Options = ConnectionOptions & GateOptions;
   const STRICT = 'let any warning make it a no';
+  const BASELINE = "excuse what the app's deployed version has wrong too";
   remote(
     parent,
     'can-i-deploy <app> <version> <environment>',
     'ask whether a version fits what is deployed; exit code 1 is no',
   )
     .option('--strict', STRICT)
+    .option('--baseline', BASELINE)
     .option('--reserve', 'on a yes, make other checks count this version until it is deployed, for up to 30 minutes')
-    .action((appName: string, appVersion: string, environment: string, options: Options) =>
-      canIDeploy(clientFor(options), { appName, appVersion, environment }, options),
+    .action((appName: string, appVersion: string, environment: string, options: Options) => {
+      const clients = { client: clientFor(options), adviser: clientFor({ ...options, retries: 0 }) };
+      return canIDeploy(clients, { appName, appVersion, environment }, options);
+    });
+  remote(
+    parent,
+    'waive <app> <version> <environment>',
+    'as a write user, let a version pass for 24 hours in spite of what the check finds now',
+  )
+    .requiredOption('--reason <text>', 'why that is safe, for the history')
+    .action((appName: string, appVersion: string, environment: string, options: Options & { reason: string }) =>
+      waive(clientFor(options), { appName, appVersion, environment }, options.reason),
     );
   remote(
     parent,
     'cancel-reservation <app> <version> <environment>',
     'give up a reservation, as after a failed deployment',
-  ).action((appName: string, appVersion: string, environment: string, options: Options) =>
-    cancelReservation(clientFor(options), { appName, appVersion, environment }),
-  );
+  )
+    .option('--not-started', 'say that none of its pods ran, so that it has left no messages')
+    .action((appName: string, appVersion: string, environment: string, options: Options & { notStarted?: boolean }) =>
+      cancelReservation(clientFor(options), { appName, appVersion, environment }, !options.notStarted),
+    );
   remote(
     parent,
     'plan <environment> <app@version...>',
     'find an order in which to deploy several apps; exit code 1 is none',
   )
     .option('--strict', STRICT)
+    .option('--baseline', BASELINE)
     .action((environment: string, versions: string[], options: Options) =>
       planRelease(clientFor(options), environment, versions, options),
     );

@@ -21,6 +21,11 @@ const entry = z.looseObject({
   appVersion: z.string().optional(),
   environment: z.string().optional(),
   user: z.string().optional(),
+  reason: z.string().optional(),
+  started: z.boolean().optional(),
+  contract: z
+    .looseObject({ messageType: z.string(), messageTypeVersion: z.string(), topic: z.string(), role: z.string() })
+    .optional(),
 });
 const historyPage = z.object({ entries: z.array(entry), next: z.string().optional() });
 
@@ -42,11 +47,20 @@ export async function history(client: Client, { app, environment, limit }: Histo
     entries.push(...page.entries);
     if (!(after = page.next)) break;
   }
-  const rows = entries.map(({ at, action, appName, appVersion = '', environment = '', user = '' }) => {
-    return [at, action, appName, appVersion, environment, user];
+  const rows = entries.map(({ at, action, appName, appVersion = '', environment = '', user = '', ...more }) => {
+    return [at, action, appName, appVersion, environment, user, detailsOf(more)];
   });
-  const text = table([['TIME', 'ACTION', 'APP', 'VERSION', 'ENVIRONMENT', 'USER'], ...rows]);
+  const text = table([['TIME', 'ACTION', 'APP', 'VERSION', 'ENVIRONMENT', 'USER', 'DETAILS'], ...rows]);
   output.result({ entries }, rows.length > 0 ? text : 'Nothing is recorded.');
+}
+
+function detailsOf({
+  contract,
+  started,
+  reason = '',
+}: Pick<z.output<typeof entry>, 'contract' | 'started' | 'reason'>): string {
+  if (!contract) return started === false ? 'not started' : reason;
+  return `${contract.role.toLowerCase()} of ${contract.messageType} ${contract.messageTypeVersion} on ${contract.topic}`;
 }
 
 export function contractsOf(client: Client, messageType: string, options: UseOptions): Promise<ListedContract[]> {

@@ -6,15 +6,19 @@ import { clientFor, importPathOption, remote } from '../contracts/commands.js';
 import { EXIT, Failure, usage } from '../failure.js';
 import type { ConnectionOptions } from '../http/client.js';
 import { output } from '../output.js';
+import { Checkout } from './checkout.js';
 import { fitOf, type Fit } from './deployed-fit.js';
 import { contentsOf } from './message-types.js';
+import { noticesOf } from './notices.js';
 import { asMarkdown, asText, type Report } from './report.js';
+import { parseRetirement, stillInUse, type Retirement } from './retirements.js';
 import { atRevision, workingTree } from './revisions.js';
 import { judgeChange, type NewVersion } from './rules.js';
 
 interface Options extends ConnectionOptions {
   base: string;
   importPath?: string[];
+  retire?: Retirement[];
   env?: string;
   markdown?: boolean;
 }
@@ -24,20 +28,32 @@ export function addRegistryCommands(program: Command): void {
   remote(registry, 'check <folder>', "judge a registry's working tree against a commit; exit code 1 is no")
     .requiredOption('--base <ref>', 'what is published, such as origin/main')
     .addOption(importPathOption())
-    .option('--env <environment>', 'also ask the service which deployed apps each new version fits')
+    .option(
+      '--retire <type[@version]>',
+      'allow the removal of a published type or version; may be repeated',
+      parseRetirement,
+    )
+    .option(
+      '--env <environment>',
+      'also ask the service whom each new version fits, and whether a retired one is in use',
+    )
     .option('--markdown', 'print the report for a pull request')
     .action(checkRegistry);
 }
 
 async function checkRegistry(folder: string, options: Options): Promise<void> {
   const rules = rulesFor(options.importPath ?? []);
-  const base = atRevision(folder, options.base, rules);
-  const [before, after] = [await contentsOf(base), await contentsOf(workingTree(folder, rules))];
+  const checkout = Checkout.around(folder);
+  const base = atRevision(checkout, options.base, rules);
+  const [before, after] = [await contentsOf(base), await contentsOf(workingTree(checkout, rules))];
   if (before.types.length + after.types.length + after.broken.size === 0)
     throw usage(
       `${folder} has no descriptor/<system>/event/<folder>/<Type>.json. Name the folder that holds descriptor.`,
     );
-  const { findings, added } = judgeChange(before, after);
+  const { retire = [], env } = options;
+  const judgement = judgeChange(before, after, retire);
+  const { findings, added, retired, compared } = judgement;
+  if (env !== undefined && retired.length > 0) findings.push(...(await stillInUse(retired, clientFor(options), env)));
   const fits = await fitsOf(added, options);
   const environment = fits && options.env?.toUpperCase();
   const newVersions = added.map(({ type, version: { entry } }, index) => {
@@ -49,7 +65,10 @@ async function checkRegistry(folder: string, options: Options): Promise<void> {
     passed,
     base: base.hash,
     messageTypes: after.types.length,
+    comparedVersions: compared,
     findings,
+    notices: noticesOf(before, after, judgement, retire),
+    retired: retired.map(({ messageType, version }) => ({ messageType, version })),
     environment,
     newVersions,
   };

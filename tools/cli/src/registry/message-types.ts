@@ -25,10 +25,11 @@ export interface Contents {
   types: MessageType[];
   /** By the path of the descriptor. */
   broken: Map<string, RegistryFault>;
+  schemaFiles: string[];
 }
 
 export async function contentsOf(commit: RegistryCommit): Promise<Contents> {
-  const { types, broken }: Contents = { types: [], broken: new Map() };
+  const [types, broken] = [new Array<MessageType>(), new Map<string, RegistryFault>()];
   for (const path of commit.descriptorPaths) {
     try {
       const descriptor = await commit.descriptorAt(path);
@@ -43,7 +44,7 @@ export async function contentsOf(commit: RegistryCommit): Promise<Contents> {
       if (await isMeantAsDescriptor(commit, path)) broken.set(path, error);
     }
   }
-  return { types, broken };
+  return { types, broken, schemaFiles: commit.schemaPaths };
 }
 
 /** A type's folder may hold other JSON, such as a sample message. */

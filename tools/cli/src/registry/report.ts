@@ -1,12 +1,18 @@
+import { tellRemarks } from '../contracts/verdicts.js';
 import { table } from '../output.js';
 import type { Fit } from './deployed-fit.js';
+import type { Notice } from './notices.js';
+import { nameOfRetirement, type Retirement } from './retirements.js';
 import type { Finding } from './rules.js';
 
 export interface Report {
   passed: boolean;
   base: string;
   messageTypes: number;
+  comparedVersions: number;
   findings: Finding[];
+  notices: Notice[];
+  retired: Retirement[];
   environment?: string;
   newVersions: { messageType: string; version: string; compatibilityMode?: string; deployed?: Fit[] }[];
 }
@@ -15,9 +21,17 @@ export interface Report {
 const MAX_MARKDOWN_ROWS = 40;
 const MAX_CELL_CHARACTERS = 600;
 
-function headlineOf({ findings, messageTypes, newVersions }: Report): string {
-  const outcome = findings.length === 0 ? 'No problems' : `${findings.length} problem(s)`;
-  return `${outcome} in ${messageTypes} message type(s), with ${newVersions.length} new version(s).`;
+function headlineOf({ base, findings, messageTypes, comparedVersions, newVersions }: Report): string {
+  const scope = `${messageTypes} message type(s), with ${newVersions.length} new version(s)`;
+  const compared = `Compared ${comparedVersions} published version(s) with commit ${base.slice(0, 7)}.`;
+  if (findings.length > 0) return `${findings.length} problem(s) in ${scope}. ${compared}`;
+  if (comparedVersions > 0) return `No problems in ${scope}. ${compared}`;
+  return `${compared} Nothing was compared, so check the folder and --base unless the registry is new. It has ${scope}.`;
+}
+
+function remarksOf({ notices, retired }: Report): { code: string; message: string }[] {
+  const retirements = retired.map((one) => ({ code: 'RETIRED', message: `${nameOfRetirement(one)} is removed.` }));
+  return [...retirements, ...notices];
 }
 
 function newVersionRows({ newVersions, environment }: Report): string[][] {
@@ -35,12 +49,20 @@ function newVersionRows({ newVersions, environment }: Report): string[][] {
 
 export function asText(report: Report): string {
   const findings = report.findings.map(({ file, line, message }) => `${file}:${line}: ${message}`);
-  return [table(newVersionRows(report)), findings.join('\n'), headlineOf(report)].filter(Boolean).join('\n\n');
+  const notices = tellRemarks('Notice', remarksOf(report));
+  return [table(newVersionRows(report)), notices.join('\n'), findings.join('\n'), headlineOf(report)]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function asMarkdown(report: Report): string {
   const findings = report.findings.map(({ file, line, message }) => [`${file}:${line}`, message]);
-  const tables = [findings.length > 0 ? [['Place', 'Problem'], ...findings] : [], newVersionRows(report)];
+  const notices = remarksOf(report).map(({ message }) => [message]);
+  const tables = [
+    findings.length > 0 ? [['Place', 'Problem'], ...findings] : [],
+    newVersionRows(report),
+    notices.length > 0 ? [['Notice'], ...notices] : [],
+  ];
   const title = `### Registry check: ${report.passed ? 'passed' : 'failed'}`;
   return [title, headlineOf(report), ...tables.map(markdownTable)].filter(Boolean).join('\n\n');
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isSameSchema } from '@waypost/avro';
 import { compareMessages, PARTS, RegistryFault, typeKeyOf, type MessageSchema, type Place } from '@waypost/registry';
 import type { Contents, MessageType, Version } from './message-types.js';
+import { allows, nameOfRetirement, type Removal, type Retirement } from './retirements.js';
 
 export interface Finding extends Place {
   message: string;
@@ -10,6 +11,15 @@ export interface Finding extends Place {
 export interface NewVersion {
   type: MessageType;
   version: Version;
+}
+
+export interface Judgement {
+  findings: Finding[];
+  added: NewVersion[];
+  /** The removals that were allowed. */
+  retired: Removal[];
+  /** How many published versions were held against what the change makes of them. */
+  compared: number;
 }
 
 /** Whether the new version must read the earlier one, and whether the earlier one must read it. */
@@ -28,7 +38,7 @@ const nameOf = ({ descriptor }: MessageType, { entry }: Version): string =>
   `${descriptor.messageType} ${entry.version}`;
 
 /** Judges a registry against what was published before. */
-export function judgeChange(base: Contents, head: Contents): { findings: Finding[]; added: NewVersion[] } {
+export function judgeChange(base: Contents, head: Contents, retirements: Retirement[]): Judgement {
   const added = head.types.flatMap((type) => {
     const published = base.types.find((other) => isSameType(type, other));
     // One that could not be read was never in use, so it may be mended.
@@ -38,13 +48,27 @@ export function judgeChange(base: Contents, head: Contents): { findings: Finding
     };
     return type.versions.filter(isNew).map((version) => ({ type, version }));
   });
+  const pairs = base.types
+    .filter(({ descriptor }) => !head.broken.has(descriptor.path))
+    .map((published) => ({ published, type: head.types.find((other) => isSameType(published, other)) }));
+  const removals = pairs.flatMap(({ published, type }) => removalsOf(published, type));
+  const retired = removals.filter((removal) => retirements.some((retirement) => allows(retirement, removal)));
+  const changes = pairs.flatMap(({ published, type }) => (type ? changesTo(published, type) : []));
   const findings = [
     ...[...head.broken].map(([file, { at, message }]) => ({ file, line: 1, ...at, message })),
-    ...head.types.flatMap((type) => [...unreadableIn(type), ...repeated(type, head), ...misnamed(type)]),
-    ...base.types.flatMap((type) => (head.broken.has(type.descriptor.path) ? [] : changesTo(type, head))),
+    ...head.types.flatMap((type) => [
+      ...unreadableIn(type),
+      ...repeated(type, head),
+      ...misnamed(type),
+      ...misspelt(type),
+    ]),
+    ...removals
+      .filter((removal) => !retired.includes(removal))
+      .map(({ file, line, message }) => ({ file, line, message })),
+    ...changes.flat(),
     ...added.flatMap(breachesOfMode),
   ];
-  return { findings, added };
+  return { findings, added, retired, compared: changes.length };
 }
 
 function unreadableIn({ descriptor, versions }: MessageType): Finding[] {
@@ -67,31 +91,49 @@ function misnamed({ descriptor: { path, messageType } }: MessageType): Finding[]
   ];
 }
 
-function changesTo(published: MessageType, head: Contents): Finding[] {
-  const type = head.types.find((other) => isSameType(published, other));
+function misspelt({ descriptor }: MessageType): Finding[] {
+  return descriptor.misspellings().map(({ given, meant, entry }) => ({
+    ...(entry ? descriptor.placeOf(entry) : { file: descriptor.path, line: 1 }),
+    message: `Nothing reads ${JSON.stringify(given)}. Write ${meant}.`,
+  }));
+}
+
+/** The system is part of a type's coordinate, so under another one the whole type is gone for its users. */
+function removalsOf(published: MessageType, type: MessageType | undefined): (Removal & Finding)[] {
   const { messageType, system } = published.descriptor;
+  const place = { file: (type ?? published).descriptor.path, line: 1 };
   if (type && system && system.toLowerCase() !== type.descriptor.system?.toLowerCase()) {
-    const message = `${messageType} is published under the system ${system}, which is part of its coordinate. Keep that.`;
-    return [{ file: type.descriptor.path, line: 1, message }];
+    const message = `${messageType} is published under the system ${system}, which is part of its coordinate. Keep that, or allow it with --retire ${messageType}.`;
+    return [{ ...place, messageType, message }];
   }
+  return published.versions
+    .filter(({ entry }) => !versionOf(type, entry.version))
+    .map((gone) => {
+      const { version } = gone.entry;
+      const option = `--retire ${nameOfRetirement({ messageType, version: type && version })}`;
+      const message = `${nameOf(published, gone)} is published, and has been removed. Put it back, or allow it with ${option}.`;
+      return { ...place, messageType, version, message };
+    });
+}
+
+/** One list for each version that can be compared. */
+function changesTo(published: MessageType, type: MessageType): Finding[][] {
+  const misspellings = published.descriptor.misspellings();
   return published.versions.flatMap((before) => {
     const after = versionOf(type, before.entry.version);
-    const name = nameOf(published, before);
-    if (!type || !after) {
-      const file = (type ?? published).descriptor.path;
-      return [{ file, line: 1, message: `${name} is published, and has been removed. Put it back.` }];
-    }
-    if (before.schema instanceof RegistryFault || after.schema instanceof RegistryFault) return [];
+    if (!after || before.schema instanceof RegistryFault || after.schema instanceof RegistryFault) return [];
+    // A name that was misspelt must be corrected, so that is no change.
+    const mended = misspellings.filter(({ entry }) => entry === before.entry).map(({ meant }) => meant);
+    const key = before.schema.key ?? (mended.includes('keySchema') ? after.schema.key : undefined);
     const place = type.descriptor.placeOf(after.entry);
-    const advice = 'Undo that, and add a new version.';
-    if (!isSameMessage(before.schema, after.schema)) {
-      const message = `${name} is published, and its schema has changed. ${advice}`;
-      return [{ ...(firstDifference(before.files, after.files) ?? place), message }];
-    }
+    const say = (what: string): string =>
+      `${nameOf(published, before)} is published, and its ${what} has changed. Undo that, and add a new version.`;
+    if (!isSameMessage({ ...before.schema, key }, after.schema))
+      return [[{ ...(firstDifference(before.files, after.files) ?? place), message: say('schema') }]];
     const field = (['compatibilityMode', 'compatibleVersion'] as const).find(
-      (key) => before.entry[key] !== after.entry[key],
+      (name) => before.entry[name] !== after.entry[name] && !mended.includes(name),
     );
-    return field ? [{ ...place, message: `${name} is published, and its ${field} has changed. ${advice}` }] : [];
+    return [field ? [{ ...place, message: say(field) }] : []];
   });
 }
 
