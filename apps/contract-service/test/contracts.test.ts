@@ -142,6 +142,9 @@ describe('the deployment check', () => {
     expect(await check([contract('PRODUCER', '2.0.0')], 'kiosk')).toEqual({
       status: 412,
       compatible: false,
+      notices: [],
+      existing: [],
+      waived: [],
       message: expect.stringMatching(/billing b1 .* kiosk planned .* at count\. .*unknown: audit a2/),
       interactions: [target],
       warnings: [{ code: 'UNKNOWN_COUNTERPART', message: expect.stringContaining('audit a2') }],

@@ -27,6 +27,9 @@ function pom(versions) {
     const staging = landscapeOn(service, registry, 'Q A');
     await staging.deploy('shop', [contract('PRODUCER', '2.0.0')]);
     await staging.deploy('billing', [contract('CONSUMER', '2.0.0')]);
+    const rolledBack = landscapeOn(service, registry, 'BACKLOG');
+    await rolledBack.deploy('shop', [contract('PRODUCER', '2.0.0')]);
+    await rolledBack.withPair();
   });
 
   /** Gives, for each dependency, what is proposed. */
@@ -68,6 +71,11 @@ function pom(versions) {
     [['app-specific.json(billing, q a)'], '1.0.0', ['2.0.0']],
   ])('with the default and %j on %s it proposes %j, and raises no warning', async (presets, version, proposed) => {
     expect(await run(['default.json', ...presets], { 'pom.xml': pom({ [COORDINATE]: version }) })).toEqual([proposed]);
+  });
+
+  test('a strict preset leaves out what the strict gate would refuse', async () => {
+    const files = { 'pom.xml': pom({ [COORDINATE]: '1.0.0' }) };
+    expect(await run(['default.json', 'app-specific.json?strict=true(billing, backlog)'], files)).toEqual([['2.0.0']]);
   });
 
   test('a module on an older version than the one before it gets its own updates', async () => {

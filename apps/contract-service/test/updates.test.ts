@@ -133,7 +133,12 @@ test.each([
     reason,
     compatible: 0,
   });
-  expect(await landscape.explain({ appName: 'shop' })).toEqual({ reason, detail: expect.any(String), candidates: [] });
+  expect(await landscape.explain({ appName: 'shop' })).toEqual({
+    reason,
+    detail: expect.any(String),
+    candidates: [],
+    notices: [],
+  });
   expect((await send(`${service.url}/metrics`)).text).toContain(`contract_fail_closed_total{reason="${reason}"}`);
 });
 
