@@ -13,7 +13,7 @@ import {
 } from '@waypost/testing';
 import { expectStatus, millisecondsOf, paired, report, type Plan } from './measure.js';
 
-const [APPS, SCHEMAS, CANDIDATES] = [200, 5, 50];
+const [APPS, SCHEMAS, CANDIDATES, ON_THE_WAY] = [200, 5, 50, 30];
 const authorization = `Basic ${btoa('bench:bench')}`;
 
 /** Each version has thirty fields and one optional field more than the last, so every comparison runs to its end. */
@@ -23,17 +23,31 @@ function versions(count: number): Record<string, string> {
   return Object.fromEntries(Array.from({ length: count }, (_, n) => [`1.${n}.0`, fields(n)]));
 }
 
-/** Returns how to time one query. Each app has `history` uploaded and deployed versions. */
+/** Each version needs one field that only the four on either side of it have too, so the way to the last is long. */
+function driftingVersions(count: number): Record<string, string> {
+  const common = Array.from({ length: 30 }, (_, field) => `string? f${field} = null;`).join(' ');
+  const near = (n: number): string[] =>
+    Array.from({ length: 2 * SCHEMAS - 1 }, (_, at) => `int n${n + at}${at === SCHEMAS - 1 ? '' : ' = 0'};`);
+  return Object.fromEntries(Array.from({ length: count }, (_, n) => [`1.${n}.0`, `${common} ${near(n).join(' ')}`]));
+}
+
+/** Asks for a path below `/api`, and times an answer that has `pattern` so many times. */
+type Timer = (path: string, pattern: RegExp, times: number) => () => Promise<number>;
+
+const UPDATES = `depupdate/message-types/org.example.messagetype.shop:order-event?currentValue=1.${SCHEMAS - 1}.0`;
+const updateQuery = (timer: Timer): (() => Promise<number>) => timer(UPDATES, /"version"/g, CANDIDATES);
+
+/** Each app has `history` uploaded and deployed versions. */
 async function landscape(
   root: string,
   gitUrl: string,
   name: string,
-  { types = 100, history = 10 },
-): Promise<() => Promise<number>> {
+  { types = 100, history = 10, order = versions(SCHEMAS + CANDIDATES) },
+): Promise<Timer> {
   const others = Array.from({ length: types - 1 }, (_, n) => Object.entries(eventFiles(`Other${n}Event`, versions(3))));
   new TestRegistry(join(root, name), {
     ...Object.fromEntries(others.flat()),
-    ...eventFiles('OrderEvent', versions(SCHEMAS + CANDIDATES)),
+    ...eventFiles('OrderEvent', order),
   });
   const [databaseUrl, registryUrl] = [await newDatabase(), `${gitUrl}/${name}`];
   const { url } = await LocalService.start('contract-service', {
@@ -71,21 +85,27 @@ async function landscape(
      INSERT INTO deployment (environment, app_name, app_version) SELECT environment, app_name, n FROM deployment, ${older};
      ANALYZE`,
   );
-  const query = `${url}/api/depupdate/message-types/org.example.messagetype.shop:order-event?currentValue=1.${SCHEMAS - 1}.0`;
-  return () =>
+  return (path, pattern, times) => () =>
     millisecondsOf(async () => {
-      const { text } = await send(query, { headers: { authorization } });
-      if (text.match(/"version"/g)?.length !== CANDIDATES) throw new Error(`Unexpected releases: ${text}`);
+      const { text } = await send(`${url}/api/${path}`, { headers: { authorization } });
+      if ((text.match(pattern)?.length ?? 0) !== times) throw new Error(`Unexpected answer: ${text.slice(0, 300)}`);
     });
 }
 
 export async function contracts({ rounds }: Plan): Promise<void> {
   const root = scratchFolder();
   const { url } = await serveGit(root, { login: 'bench:bench' });
-  const usual = await landscape(root, url, 'usual', {});
+  const timer = await landscape(root, url, 'usual', {});
+  const usual = updateQuery(timer);
   const args = ['-c', `http.extraHeader=Authorization: ${authorization}`, 'ls-remote', `${url}/usual`];
   const listRemote = (): Promise<number> => millisecondsOf(() => promisify(execFile)('git', args));
   report('Update query, beside git ls-remote', 'ms', await paired(20 * rounds, usual, listRemote));
+  const strict = timer(`${UPDATES}&strict=true`, /"version"/g, CANDIDATES);
+  report('Strict update query, beside the usual', 'ms', await paired(20 * rounds, strict, usual));
+  const drifting = await landscape(root, url, 'drifting', { order: driftingVersions(ON_THE_WAY) });
+  const migration = drifting(`migrations/OrderEvent?to=1.${ON_THE_WAY - 1}.0`, /"shortest":true/g, 1);
+  const updates = drifting(UPDATES, /"releases"/g, 1);
+  report('Migration, beside an update query for that type', 'ms', await paired(20 * rounds, migration, updates));
   // New processes on both sides, so that neither is the warmer.
   for (const [index, [what, size]] of Object.entries({
     'ten times the history': { history: 100 },
@@ -95,6 +115,10 @@ export async function contracts({ rounds }: Plan): Promise<void> {
       await landscape(root, url, `larger${index}`, size),
       await landscape(root, url, `beside${index}`, {}),
     ];
-    report(`Update query with ${what}, beside the usual`, 'ms', await paired(20 * rounds, larger, beside));
+    report(
+      `Update query with ${what}, beside the usual`,
+      'ms',
+      await paired(20 * rounds, updateQuery(larger), updateQuery(beside)),
+    );
   }
 }

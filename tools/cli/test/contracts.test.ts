@@ -9,11 +9,17 @@ const env = { WAYPOST_CONTRACTS_URL: contracts.url, WAYPOST_USERNAME: 'uploader'
 const schema = (version) =>
   `examples/registry/descriptor/shop/event/orderplacedevent/OrderPlacedEvent_v${version}.avdl`;
 
+function exampleRegistry() {
+  const registry = new TestRegistry(scratchFolder());
+  cpSync('examples/registry', registry.folder, { recursive: true });
+  registry.commit({});
+  const file = join(registry.folder, 'descriptor/shop/event/orderplacedevent/OrderPlacedEvent.json');
+  const save = (descriptor) => writeFileSync(file, JSON.stringify(descriptor));
+  return { registry, descriptor: JSON.parse(readFileSync(file, 'utf8')), save };
+}
+
 test('explain prints who blocks each version', async () => {
-  const { stdout } = await waypost(
-    ['explain', 'org.example.messagetype.shop:order-placed-event', '--app', 'shop', '--current', '1.0.0'],
-    env,
-  );
+  const { stdout } = await waypost(['explain', 'OrderPlacedEvent', '--app', 'shop', '--current', '1.0.0'], env);
   expect(stdout.split('\n').slice(0, 4)).toEqual([
     'VERSION  SAFE  ROLLOUT          BLOCKED BY                           FIELD             CAUSE',
     '1.1.0    yes   any-order',
@@ -32,7 +38,9 @@ test('a pipeline uploads, asks and records', async () => {
   expect((await waypost(['contracts', 'upload', 'kiosk', '1/a', file], env)).code).toBe(0);
   expect(await waypost(['can-i-deploy', 'kiosk', '1/a', 'prod'], env)).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/^No\. .* at currency/),
+    stdout: expect.stringMatching(
+      /^No\. .* at currency.*\n {2}At currency, .*default.*\n.*would fit: 1.0.0, 1.1.0, 2.0.0\.\n$/,
+    ),
   });
   expect((await waypost(['record-deployment', 'kiosk', '1/a', 'qa'], env)).code).toBe(0);
   const { code, stdout } = await waypost(['contracts', 'can-i-deploy', 'shop', '4.2.0', 'qa', '--json'], env);
@@ -74,7 +82,10 @@ test('a strict pipeline reserves, and the history and who-uses show what it did'
     code: 0,
     stdout: expect.stringContaining('It is reserved.'),
   });
-  expect((await run('cancel-reservation audit 1 prod')).code).toBe(0);
+  expect(await run('cancel-reservation audit 1 prod --not-started')).toMatchObject({
+    code: 0,
+    stdout: 'Cancelled the reservation of audit 1 in PROD.\n',
+  });
   await run('record-deployment audit 1 prod');
   expect((await run('who-uses OrderPlacedEvent --role consumer')).stdout).toMatch(
     /\naudit +1 +CONSUMER +orders +1.1.0\n/,
@@ -82,22 +93,54 @@ test('a strict pipeline reserves, and the history and who-uses show what it did'
   expect((await run('record-undeployment audit prod', 'writer')).code).toBe(0);
   expect((await run('who-uses OrderPlacedEvent')).stdout).not.toContain('audit');
   expect((await run('history --app audit --limit 3')).stdout).toMatch(
-    /UNDEPLOYED +audit +1 +PROD +writer\n.*DEPLOYED.*\n.*RESERVED.*uploader\n$/,
+    /UNDEPLOYED +audit +1 +PROD +writer\n.*DEPLOYED.*\n.*RESERVATION_CANCELLED.*uploader +not started\n$/,
   );
 });
 
+test('a red app gets past its no by the baseline, or by a waiver', async () => {
+  const ask = (...flags) => waypost(['can-i-deploy', 'warehouse', '1.9.0', 'prod', ...flags], env);
+  expect((await ask()).code).toBe(1);
+  expect(await ask('--baseline')).toMatchObject({ code: 0, stdout: expect.stringContaining('Existing INCOMPATIBLE') });
+  const waive = ['waive', 'warehouse', '1.9.0', 'prod', '--reason', 'Nobody orders yet'];
+  expect(await waypost(waive, { ...env, WAYPOST_USERNAME: 'writer' })).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Yes.*Nobody orders yet.*\nWaived INCOMPATIBLE/),
+  });
+});
+
+test('migrate lists the steps to a version', async () => {
+  expect(await waypost(['migrate', 'OrderPlacedEvent', '--to', '2.0.0'], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /^STEP.*\n1 +billing +CONSUMER +orders +2.0.0\n2 +warehouse.*\n3 +shop +PRODUCER.*\n$/,
+    ),
+  });
+});
+
+test.each([
+  ['1.0.0', ['prod'], 1, 'shop 4.2.0 is deployed with it'],
+  ['3.0.0', ['prod'], 0, 'OrderPlacedEvent@3.0.0 is removed'],
+  ['3.0.0', ['prdo'], 2, 'Nothing was ever deployed in PRDO'],
+  ['3.0.0', ['prod', '--url', `${contracts.url}/elsewhere`], 3, 'NOT_FOUND'],
+])('registry check, retiring %s with --env %j, exits with %i', async (version, flags, exitCode, text) => {
+  const { registry, descriptor, save } = exampleRegistry();
+  save({ ...descriptor, versions: descriptor.versions.filter((entry) => entry.version !== version) });
+  const retire = ['--retire', `OrderPlacedEvent@${version}`, '--env', ...flags];
+  const { code, stdout, stderr } = await waypost(
+    ['registry', 'check', registry.folder, '--base', 'main', ...retire],
+    env,
+  );
+  expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(text)]);
+});
+
 test('registry check tells which deployed apps a new version fits', async () => {
-  const registry = new TestRegistry(scratchFolder());
-  cpSync('examples/registry', registry.folder, { recursive: true });
-  const path = 'descriptor/shop/event/orderplacedevent/OrderPlacedEvent.json';
-  const descriptor = JSON.parse(readFileSync(join(registry.folder, path), 'utf8'));
-  registry.commit({});
+  const { registry, descriptor, save } = exampleRegistry();
   descriptor.versions.push({
     version: '4.0.0',
     valueSchema: 'OrderPlacedEvent_v2.0.0.avdl',
     compatibilityMode: 'NONE',
   });
-  writeFileSync(join(registry.folder, path), JSON.stringify(descriptor));
+  save(descriptor);
   const { code, stdout } = await waypost(
     ['registry', 'check', registry.folder, '--base', 'main', '--env', 'prod'],
     env,
@@ -116,6 +159,15 @@ test.each([
 ])('check of 1.0.0 against %s with %j exits with %i', async (version, flags, exitCode, rollout) => {
   const { code, stdout } = await waypost(['check', schema('1.0.0'), schema(version), '--json', ...flags]);
   expect([code, JSON.parse(stdout)]).toMatchObject([exitCode, { rollout, type: 'org.example.shop.OrderPlacedEvent' }]);
+});
+
+test("check notices where Apache Avro's defect would strike, and still says yes", async () => {
+  const lines = (more) => `protocol P { record Line { boolean n; ${more} } record A { array<Line> lines; } }`;
+  const folder = writeFiles(scratchFolder(), { 'A_1.avdl': lines(''), 'A_2.avdl': lines('double price = 0;') });
+  expect(await waypost(['check', join(folder, 'A_1.avdl'), join(folder, 'A_2.avdl')])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Notice DECODER_DEFECT: When the new schema reads old data: At lines[]'),
+  });
 });
 
 test('check locates a fault, and does not guess between records', async () => {

@@ -64,6 +64,12 @@ test.each([
     `${DESCRIPTOR}:3`,
     'its key cannot read',
   ],
+  [
+    'a misspelt name',
+    listing(FIRST, second('int', 'FULL', { keyschema: 'int-key.avdl' })),
+    `${DESCRIPTOR}:3`,
+    'Write keySchema',
+  ],
   ['a missing mode', listing(FIRST, second('int')), `${DESCRIPTOR}:3`, 'needs a compatibilityMode'],
   [
     'an unknown compatibleVersion',
@@ -113,6 +119,28 @@ test.each([
 test('a published schema that could not be read may be mended', async () => {
   const path = `${FOLDER}/int.avdl`;
   expect((await check({ [path]: PUBLISHED[path] }, [], { ...PUBLISHED, [path]: record('int') })).code).toBe(0);
+});
+
+test('a published name that is misspelt may be corrected', async () => {
+  const misspelt = listing({ ...FIRST, keySchema: undefined, keyschema: 'key.avdl' });
+  expect((await check(listing(FIRST), [], { ...PUBLISHED, ...misspelt })).code).toBe(0);
+});
+
+test('the report counts what it compared, and notices the schema files that nothing names or imports', async () => {
+  const { passed, comparedVersions, notices } = JSON.parse((await check({}, ['--json'])).stdout);
+  expect([passed, comparedVersions]).toEqual([true, 1]);
+  expect(notices.map(({ message }) => /[\w-]+(?=\.avdl)/.exec(message)[0])).toEqual(['int-key', 'long', 'string']);
+});
+
+test.each([
+  ['Order', { [DESCRIPTOR]: null }, 0],
+  ['Order@1.0.0', listing(second('int', 'NONE')), 0],
+  ['Order@1.0.0', { [DESCRIPTOR]: null }, 1],
+  ['Other', listing(second('int', 'NONE')), 1],
+  ['Order@', {}, 2],
+])('--retire %s, in case %#, exits with the code for what it allows', async (retired, change, code) => {
+  const published = { ...PUBLISHED, ...listing(FIRST, second('int', 'NONE')) };
+  expect((await check(change, ['--retire', retired], published)).code).toBe(code);
 });
 
 test("in Markdown, a pull request's text stays text", async () => {
