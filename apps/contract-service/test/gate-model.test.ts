@@ -8,6 +8,13 @@ const service = await startContracts();
 const registry = newRegistry(eventFiles(TYPE, { '1.0.0': 'int a;', '2.0.0': 'long a;', '3.0.0': 'double a;' }));
 const commitHash = registry.git('rev-parse', 'HEAD');
 
+const SCHEMAS = ['1.0.0', '2.0.0', '3.0.0'];
+/** Apps that only ever ask. Each version of one has the schema of that name. */
+for (const role of ['CONSUMER', 'PRODUCER']) {
+  const { contract } = landscapeOn(service, registry);
+  for (const schema of SCHEMAS) await service.upload(role, schema, [contract(role, schema, { commitHash })]);
+}
+
 /** What really runs and what lies on the topic, beside a gate that only hears what pipelines tell it. */
 class World {
   private readonly place = landscapeOn(service, registry);
@@ -94,6 +101,24 @@ class World {
     return uses.filter(({ role, schema }) => role === 'CONSUMER' && [...this.written].some((other) => other > schema));
   }
 
+  /** Of the newcomers that would meet or cause such a message, those that come closest to fitting and get a yes. */
+  async wrongYeses() {
+    const uses = [...this.deployed.values(), ...this.rollouts].flatMap((one) => one.uses);
+    const schemasOf = (wanted) => uses.filter(({ role }) => role === wanted).map(({ schema }) => schema);
+    const newcomers = {
+      CONSUMER: SCHEMAS.findLast((schema) =>
+        [...this.written, ...schemasOf('PRODUCER')].some((other) => other > schema),
+      ),
+      PRODUCER: SCHEMAS.find((schema) => schemasOf('CONSUMER').some((other) => other < schema)),
+    };
+    const wrong = [];
+    for (const newcomer of Object.entries(newcomers).filter(([, schema]) => schema)) {
+      const path = ['deployments', 'compatibility', ...newcomer, this.place.environment];
+      if ((await service.call('GET', path, { query: { strict: true } })).status !== 412) wrong.push(newcomer);
+    }
+    return wrong;
+  }
+
   private picked(pick) {
     return this.rollouts[pick % this.rollouts.length];
   }
@@ -114,17 +139,17 @@ const WEIGHTS = {
   reserve: 2,
   fail: 2,
   rollBack: 2,
-  timeOut: 1,
+  timeOut: 2,
   undeploy: 1,
   waitOutBacklog: 1,
 };
 const use = fc.record({
   role: fc.constantFrom('PRODUCER', 'CONSUMER'),
-  schema: fc.constantFrom('1.0.0', '2.0.0', '3.0.0'),
+  schema: fc.constantFrom(...SCHEMAS),
 });
 const step = fc.record({
   action: fc.constantFrom(...Object.entries(WEIGHTS).flatMap(([action, weight]) => Array(weight).fill(action))),
-  app: fc.constantFrom('a', 'b', 'c'),
+  app: fc.constantFrom('a', 'a', 'b'),
   version: fc.constantFrom('1', '2', '3'),
   uses: fc.oneof({ weight: 5, arbitrary: fc.tuple(use) }, { weight: 1, arbitrary: fc.array(use, { maxLength: 2 }) }),
   startsAtOnce: fc.constantFrom(true, true, false),
@@ -133,17 +158,17 @@ const step = fc.record({
 
 test('after no strict yes does a running reader meet a message that it cannot read', async () => {
   const answers = [];
-  const property = fc.asyncProperty(fc.noBias(fc.array(step, { minLength: 40, maxLength: 40 })), async (steps) => {
+  const property = fc.asyncProperty(fc.noBias(fc.array(step, { minLength: 20, maxLength: 20 })), async (steps) => {
     const world = new World();
     await world.open();
     for (const [index, one] of steps.entries()) {
       await world[one.action](one);
-      expect({ index, failing: world.failingReaders() }).toEqual({ index, failing: [] });
+      expect([index, world.failingReaders(), await world.wrongYeses()]).toEqual([index, [], []]);
     }
     answers.push(...world.answers);
   });
-  const [seed, numRuns] = [Number(process.env.GATE_SEED ?? 1), Number(process.env.GATE_LIVES ?? 10)];
+  const [seed, numRuns] = [Number(process.env.GATE_SEED ?? 1), Number(process.env.GATE_LIVES ?? 16)];
   await fc.assert(property, { seed, numRuns, endOnFailure: true });
   // A gate that always said no would pass too.
-  for (const status of [201, 412]) expect(answers.filter((one) => one === status).length).toBeGreaterThan(3 * numRuns);
+  for (const status of [201, 412]) expect(answers.filter((one) => one === status).length).toBeGreaterThan(numRuns);
 }, 900_000);

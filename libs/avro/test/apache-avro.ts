@@ -13,6 +13,15 @@ const SOURCES = fileURLToPath(new URL('judge', import.meta.url));
 /** Each release that judges, with its folder in `libs/testing/maven`. */
 const RELEASES = { '1.11.5': 'avro-1.11.5', '1.12.1': 'avro', '1.12.2': 'avro-1.12.2' };
 
+/** Most code runs only for one batch, so the optimising compiler would cost more time than it saves. */
+const JAVA_OPTIONS = [
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  '-Xmx1g',
+  '-XX:SoftRefLRUPolicyMSPerMB=1',
+  '-Dslf4j.internal.verbosity=ERROR',
+];
+
 export interface Trial {
   reader: unknown;
   writer: unknown;
@@ -45,8 +54,7 @@ export class ApacheAvro {
     const classPath = [folder, ...readdirSync(jars).map((jar) => join(jars, jar))].join(delimiter);
     const sources = readdirSync(SOURCES).map((file) => join(SOURCES, file));
     await promisify(execFile)('javac', ['-encoding', 'UTF-8', '-cp', classPath, '-d', folder, ...sources]);
-    const options = ['-XX:+UseSerialGC', '-Xmx1g', '-XX:SoftRefLRUPolicyMSPerMB=1', '-Dslf4j.internal.verbosity=ERROR'];
-    const java = spawn('java', [...options, '-cp', classPath, 'Judge'], { stdio: ['pipe', 'pipe', 'inherit'] });
+    const java = spawn('java', [...JAVA_OPTIONS, '-cp', classPath, 'Judge'], { stdio: ['pipe', 'pipe', 'inherit'] });
     return new ApacheAvro(folder, java);
   }
 

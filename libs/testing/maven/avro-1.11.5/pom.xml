@@ -12,5 +12,10 @@
       <artifactId>avro-compiler</artifactId>
       <version>1.11.5</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 </project>
