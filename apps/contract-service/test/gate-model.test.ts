@@ -167,7 +167,7 @@ test('after no strict yes does a running reader meet a message that it cannot re
     }
     answers.push(...world.answers);
   });
-  const [seed, numRuns] = [Number(process.env.GATE_SEED ?? 1), Number(process.env.GATE_LIVES ?? 16)];
+  const [seed, numRuns] = [Number(process.env.GATE_SEED ?? 1), Number(process.env.GATE_LIVES ?? 20)];
   await fc.assert(property, { seed, numRuns, endOnFailure: true });
   // A gate that always said no would pass too.
   for (const status of [201, 412]) expect(answers.filter((one) => one === status).length).toBeGreaterThan(numRuns);
