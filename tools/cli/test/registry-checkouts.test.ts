@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { renameSync, symlinkSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventFiles, scratchFolder, TestRegistry, writeFiles } from '@waypost/testing';
 import { COMMAND } from './waypost.js';
@@ -77,4 +77,12 @@ test('a folder that may have been either of two registries is no pass', () => {
   renameSync(join(folder, 'types'), join(folder, 'merged'));
   renameSync(join(folder, 'more'), join(scratchFolder(), 'gone'));
   expect(check(folder, 'merged')).toMatchObject({ status: 2, stderr: expect.stringContaining('more/ or types/') });
+});
+
+test('a base of which git lacks a file is no pass', () => {
+  const registry = repository();
+  const blob = registry.git('rev-parse', 'main:types/descriptor/shop/event/order/Order.json');
+  rmSync(join(registry.folder, '.git/objects', blob.slice(0, 2), blob.slice(2)));
+  edit(join(registry.folder, 'types'));
+  expect(check(registry.folder, 'types')).toMatchObject({ status: 2, stderr: expect.stringContaining('lacks files') });
 });

@@ -13,7 +13,7 @@ interface Change {
   /** Those of the other apps that are deployed or reserved. */
   others: StandingContract[];
   /** Whether the app, or another that is not about to stop, uses the type on the topic in that role afterwards. */
-  goesOn(use: ContractWithSchema): boolean;
+  goesOn: (use: ContractWithSchema) => boolean;
 }
 
 /** What follows from the differences between the applicant and the version that it replaces. */

@@ -2,10 +2,12 @@ import { changeFindings } from './change-findings.js';
 import type { Comparisons } from './comparisons.js';
 import { byCode, tellSome } from './conflicts.js';
 import { counterpartFindings, meetingsOf } from './counterpart-findings.js';
-import { keyOf, type Finding, type Question } from './finding.js';
-import { interactionOf, isIncomplete, namesOf } from './interaction.js';
+import { excuse } from './excuses.js';
+import type { Finding, Question } from './finding.js';
+import { interactionOf, namesOf } from './interaction.js';
 import { decoderDefects, similarTopics } from './notices.js';
-import { isRunning, type Applicant, type Situation } from './situation.js';
+import type { Applicant, Situation } from './situation.js';
+import { unknownFindings } from './unknown-findings.js';
 import { isWarning, type Excused, type Verdict } from './verdict.js';
 
 export interface Rules {
@@ -18,18 +20,7 @@ export interface Rules {
 
 /** Everything that speaks against a version, before any of it is excused. */
 export function findingsOf(question: Question, meetings = meetingsOf(question)): Finding[] {
-  return [...unknowns(question), ...counterpartFindings(meetings, question), ...changeFindings(question)];
-}
-
-/** The findings that the baseline excuses, those that a waiver does, and the rest. */
-export function sortedFindingsOf(
-  question: Question,
-  { baseline }: Pick<Rules, 'baseline'>,
-  meetings = meetingsOf(question),
-): Record<'existing' | 'waived' | 'open', Finding[]> {
-  const [existing, fresh] = split(findingsOf(question, meetings), baseline ? baselineOf(question) : []);
-  const [waived, open] = split(fresh, question.applicant.waiver?.findings ?? []);
-  return { existing, waived, open };
+  return [...unknownFindings(question), ...counterpartFindings(meetings, question), ...changeFindings(question)];
 }
 
 export function blocks({ code }: Finding, { strict }: Pick<Rules, 'strict'>): boolean {
@@ -40,7 +31,7 @@ export function blocks({ code }: Finding, { strict }: Pick<Rules, 'strict'>): bo
 export function checkDeployment(applicant: Applicant, situation: Situation, rules: Rules): Verdict {
   const question = { applicant, situation, comparisons: rules.comparisons };
   const meetings = meetingsOf(question);
-  const { existing, waived, open } = sortedFindingsOf(question, rules, meetings);
+  const { existing, waived, open } = excuse(findingsOf(question, meetings), question, rules);
   const compatible = !open.some((finding) => blocks(finding, rules));
 
   const { counterparts, itself, replaced, backlog } = meetings;
@@ -79,49 +70,11 @@ export function checkDeployment(applicant: Applicant, situation: Situation, rule
   };
 }
 
-/** The keys of what the app has wrong as it runs now, without anything that it has only uploaded or reserved. */
-function baselineOf({ applicant: { appName }, situation, comparisons }: Question): string[] {
-  const own = situation.contracts.filter((one) => one.appName === appName && isRunning(one));
-  if (!own[0]) return [];
-  const applicant = { appName, appVersion: own[0].appVersion, appHasUploads: true, own };
-  const contracts = situation.contracts.filter(
-    (one) => one.appName !== appName || isRunning(one) || (one.standing === 'retired' && one.basis !== 'added'),
-  );
-  const question = { applicant, situation: { ...situation, contracts }, comparisons };
-  return counterpartFindings(meetingsOf(question), question).map(keyOf);
-}
-
-function split(findings: Finding[], keys: string[]): [excused: Finding[], others: Finding[]] {
-  const wanted = new Set(keys);
-  const excused = new Set(wanted.size > 0 ? findings.filter((finding) => wanted.has(keyOf(finding))) : []);
-  return [[...excused], findings.filter((finding) => !excused.has(finding))];
-}
-
 function listed(findings: Finding[]): Excused[] {
   return [
     ...findings.flatMap(({ code, message, conflict }) => (conflict ? { code, message, ...conflict } : [])),
     ...byCode(findings.filter(({ conflict }) => !conflict)),
   ];
-}
-
-function unknowns({ applicant, situation: { wasEverDeployedTo, environment } }: Question): Finding[] {
-  const found: [Finding['code'], string | false | undefined][] = [
-    ['UNKNOWN_CONTRACTS', whyUnknown(applicant)],
-    ['UNKNOWN_ENVIRONMENT', !wasEverDeployedTo && `Nothing was ever deployed in ${environment}.`],
-    ['UNKNOWN_APP', !applicant.appHasUploads && `No app named ${applicant.appName} has ever uploaded contracts.`],
-  ];
-  return found.flatMap(([code, message]) => (message ? { code, message } : []));
-}
-
-function whyUnknown({ appName, appVersion, own, appHasUploads, twin }: Applicant): string | undefined {
-  const app = `${appName} ${appVersion}`;
-  if (twin)
-    return `${appName} has never uploaded contracts, but ${twin} has. Letter case counts in the name of an app.`;
-  if (!own && appHasUploads)
-    return `${app} has no upload, though other versions do, so its contracts are unknown. If it uses no messages, upload an empty list.`;
-  const incomplete = own?.find(isIncomplete);
-  if (!incomplete) return undefined;
-  return `The contracts of ${app} are unknown: the key of ${incomplete.messageType} was not stored, and cannot be read from commit ${incomplete.resolvedCommit}. Upload them again.`;
 }
 
 interface Outcome extends Pick<Verdict, 'compatible' | 'warnings'> {

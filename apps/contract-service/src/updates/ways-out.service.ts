@@ -3,7 +3,8 @@ import { CallerKey, takeTurn } from '@waypost/concurrency';
 import { invalidRequest } from '@waypost/problems';
 import { orderedVersions, RegistryFault, typeKeyOf } from '@waypost/registry';
 import { z } from 'zod';
-import { blocks, sortedFindingsOf, type Rules } from '../gate/deployment-check.js';
+import { blocks, findingsOf, type Rules } from '../gate/deployment-check.js';
+import { excuse } from '../gate/excuses.js';
 import type { Question } from '../gate/finding.js';
 import { GateService, type Asked } from '../gate/gate.service.js';
 import { interaction, type ContractWithSchema } from '../gate/interaction.js';
@@ -42,7 +43,7 @@ export class WaysOutService {
   async alternativesOf(asked: Deployment & Asked): Promise<Alternative[]> {
     const rules = this.gate.rulesOf(asked);
     const question = await this.gate.questionAbout(asked, rules);
-    const refused = sortedFindingsOf(question, rules).open.filter((finding) => blocks(finding, rules));
+    const refused = excuse(findingsOf(question), question, rules).open.filter((finding) => blocks(finding, rules));
     const sources = new Set(refused.map(({ source }) => source));
     const alternatives: Alternative[] = [];
     for (const contract of question.applicant.own?.filter((one) => sources.has(one)) ?? []) {

@@ -28,6 +28,14 @@ export interface Contents {
   schemaFiles: string[];
 }
 
+export function versionOf(type: MessageType | undefined, wanted: string): Version | undefined {
+  return type?.versions.find(({ entry }) => entry.version === wanted);
+}
+
+export function nameOf({ descriptor }: MessageType, { entry }: Version): string {
+  return `${descriptor.messageType} ${entry.version}`;
+}
+
 export async function contentsOf(commit: RegistryCommit): Promise<Contents> {
   const [types, broken] = [new Array<MessageType>(), new Map<string, RegistryFault>()];
   for (const path of commit.descriptorPaths) {

@@ -18,9 +18,9 @@ export function atRevision(checkout: Checkout, revision: string, rules: ReadingR
   if (!hash) throw usage(`${checkout.root} has no commit ${revision}. In a shallow clone, fetch it first.`);
   const prefix = earlierPrefixOf(checkout, hash);
   const entries = prefix === undefined ? [] : checkout.entries(['ls-tree', '-r', '-l', '-z', `${hash}:${prefix}`], '');
-  // git lists a blob that it lacks and cannot fetch with this in place of its size.
+  // git lists a blob that it lacks with this in place of its size.
   if (entries.some((entry) => /^[^\t]+ BAD\t/.test(entry)))
-    throw usage(`${checkout.root} lacks files of ${revision}. In a partial clone, fetch them first.`);
+    throw usage(`${checkout.root} lacks files of ${revision}. Fetch them, or clone again.`);
   const tree = treeIn(entries);
   const wanted = [...tree.files.values()].filter(({ size }) => size <= rules.maxFileBytes).map(({ blob }) => blob);
   const contents = blobsOf(checkout, wanted);

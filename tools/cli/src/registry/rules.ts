@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { isSameSchema } from '@waypost/avro';
-import { compareMessages, PARTS, RegistryFault, typeKeyOf, type MessageSchema, type Place } from '@waypost/registry';
-import type { Contents, MessageType, Version } from './message-types.js';
+import { PARTS, RegistryFault, typeKeyOf, type MessageSchema, type Place } from '@waypost/registry';
+import { nameOf, versionOf, type Contents, type MessageType, type Version } from './message-types.js';
+import { breachesOfMode } from './modes.js';
 import { allows, nameOfRetirement, type Removal, type Retirement } from './retirements.js';
 
 export interface Finding extends Place {
@@ -22,20 +23,8 @@ export interface Judgement {
   compared: number;
 }
 
-/** Whether the new version must read the earlier one, and whether the earlier one must read it. */
-const MODES = new Map([
-  ['BACKWARD', { reads: true, isRead: false }],
-  ['FORWARD', { reads: false, isRead: true }],
-  ['FULL', { reads: true, isRead: true }],
-  ['NONE', { reads: false, isRead: false }],
-]);
-
 const isSameType = ({ descriptor: one }: MessageType, { descriptor: other }: MessageType): boolean =>
   one.messageType === other.messageType;
-const versionOf = (type: MessageType | undefined, wanted: string): Version | undefined =>
-  type?.versions.find(({ entry }) => entry.version === wanted);
-const nameOf = ({ descriptor }: MessageType, { entry }: Version): string =>
-  `${descriptor.messageType} ${entry.version}`;
 
 /** Judges a registry against what was published before. */
 export function judgeChange(base: Contents, head: Contents, retirements: Retirement[]): Judgement {
@@ -153,34 +142,4 @@ function firstDifference(before: Map<string, Buffer>, after: Map<string, Buffer>
     if (index >= 0) return { file, line: index + 1 };
   }
   return undefined;
-}
-
-function breachesOfMode({ type, version }: NewVersion): Finding[] {
-  const { entry, schema } = version;
-  const previous = type.versions[type.versions.indexOf(version) - 1];
-  if (!previous) return [];
-  const say = (message: string): Finding => ({
-    ...type.descriptor.placeOf(entry),
-    message: `${nameOf(type, version)} ${message}`,
-  });
-  const mode = MODES.get(entry.compatibilityMode ?? '');
-  if (!mode) return [say(`needs a compatibilityMode, one of ${[...MODES.keys()].join(', ')}.`)];
-  const { compatibleVersion = previous.entry.version } = entry;
-  const other = versionOf(type, compatibleVersion);
-  if (!other || other === version)
-    return [say(`has the compatibleVersion ${compatibleVersion}, which is no other version.`)];
-  if (schema instanceof RegistryFault || !(mode.reads || mode.isRead)) return [];
-  if (other.schema instanceof RegistryFault)
-    return [say(`cannot be compared with ${compatibleVersion}, which is unreadable.`)];
-
-  const tell = (reader: MessageSchema, writer: MessageSchema, what: string): Finding[] =>
-    compareMessages(reader, writer).map(({ part, message }) =>
-      say(
-        `is marked ${entry.compatibilityMode ?? ''}, but its ${part} ${what} that of ${compatibleVersion}. ${message}`,
-      ),
-    );
-  return [
-    ...(mode.reads ? tell(schema, other.schema, 'cannot read') : []),
-    ...(mode.isRead ? tell(other.schema, schema, 'cannot be read with') : []),
-  ];
 }
