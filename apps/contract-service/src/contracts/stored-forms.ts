@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { serializeSchema, type Schema } from '@waypost/avro';
-import { RegistryFault, type RegistryCommit } from '@waypost/registry';
+import { RegistryFault, type MessageSchema, type RegistryCommit } from '@waypost/registry';
 
 const MAX_STORED_CHARACTERS = 10_000_000;
 
@@ -44,6 +44,15 @@ export async function storedFormsOf(
     keyHash: key?.hash ?? null,
     contents,
   };
+}
+
+/** Whether a schema is the one that a contract was stored with. */
+export function isStoredAs(
+  { value, key }: MessageSchema,
+  stored: Record<'valueHash' | 'keyHash', string | null>,
+): boolean {
+  const hashOf = (schema?: Schema): string | null => (schema ? sha256(serializeSchema(schema)) : null);
+  return hashOf(value) === stored.valueHash && hashOf(key) === stored.keyHash;
 }
 
 type Forms = Record<'newest' | 'first', { hash: string; content: string }>;

@@ -1,6 +1,6 @@
 import { CallerKey, takeTurn } from '@waypost/concurrency';
 import { orderedVersions, RegistryFault, type TypeVersion } from '@waypost/registry';
-import { storedFormsOf } from '../contracts/stored-forms.js';
+import { isStoredAs } from '../contracts/stored-forms.js';
 import type { Comparisons } from '../gate/comparisons.js';
 import type { ContractWithSchema } from '../gate/interaction.js';
 import type { DeployedType } from './deployed-types.js';
@@ -38,7 +38,7 @@ export async function versionGraphOf(
     const key = JSON.stringify(contracts.map((one) => [one.messageTypeVersion, one.valueHash, one.keyHash]));
     const schema =
       numbers.get(key) ??
-      (await publishedNumberOf(contracts, type, versions)) ??
+      publishedNumberOf(contracts, versions) ??
       schemas.push(contracts.map((one) => one.schema)) - 1;
     numbers.set(key, schema);
     usersByTopic.set(topic, [...(usersByTopic.get(topic) ?? []), { role, schema, contracts }]);
@@ -80,13 +80,9 @@ function contractsByUser(deployed: ContractWithSchema[]): User['contracts'][] {
 }
 
 /** Nothing if the version has been edited or removed since the app was built, or if the app has several. */
-async function publishedNumberOf(
-  [contract, ...more]: User['contracts'],
-  { commit }: DeployedType,
-  versions: VersionGraph['versions'],
-): Promise<number | undefined> {
-  const number = versions.findIndex(({ version }) => version === contract.messageTypeVersion);
-  if (number < 0 || more.length > 0) return undefined;
-  const { valueHash, keyHash } = await storedFormsOf(commit, contract);
-  return valueHash === contract.valueHash && keyHash === contract.keyHash ? number : undefined;
+function publishedNumberOf([contract, ...more]: User['contracts'], versions: ReadableVersion[]): number | undefined {
+  const number = versions.findIndex(
+    ({ version, schema }) => version === contract.messageTypeVersion && isStoredAs(schema, contract),
+  );
+  return number >= 0 && more.length === 0 ? number : undefined;
 }
