@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { buffer } from 'node:stream/consumers';
 import { commonProblem, invalidRequest } from '@waypost/problems';
 import { decodeText } from '@waypost/settings';
 import type { Request } from 'express';
@@ -27,7 +26,10 @@ export async function readJson(
   }
   refuseContentEncoding(request);
   const bodyLimits = { maxBytes: limits.maxJsonBytes, idleMs: limits.bodyIdleTimeout, totalMs: LONGEST_JSON_BODY_MS };
-  const text = decode(await buffer(readBody(request, bodyLimits)), charsetOf(type));
+  // Node's own `buffer()` goes through a Blob, which costs a small request more than all its parsing.
+  const chunks: Buffer[] = [];
+  for await (const chunk of readBody(request, bodyLimits)) chunks.push(chunk);
+  const text = decode(Buffer.concat(chunks), charsetOf(type));
   if (!nestsDeeperThan(limits.maxNesting, text)) return { text, value: valueOf(text) };
   throw invalidRequest(`The body nests deeper than the limit of ${limits.maxNesting} levels.`);
 }

@@ -36,6 +36,8 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
     `CASE WHEN ${row}.status = 'DOWNLOADED' AND ${row}.erased_at IS NULL THEN ${row}.receipt_due_at END`;
   const entry = (row: string): string =>
     `${row}.${storedAt}, ${ended(row)}, ${due(row)}, ${row}.message_id, ${row}.${owner}, ${row}.status, ${row}.message_type, ${row}.${filter}`;
+  const columns = `stored_at, ended_at, receipt_due_at, message_id, ${owner}, status, message_type, ${filter}`;
+  const isOld = `(status, stored_at, message_id, ${owner}) = (OLD.status, OLD.${storedAt}, OLD.message_id, OLD.${owner})`;
   return `
     CREATE TABLE IF NOT EXISTS ${table} (
       stored_at timestamptz,
@@ -57,11 +59,15 @@ function tableByStatus(direction: string, owner: string, ownerType: string, stor
 
     CREATE OR REPLACE FUNCTION relist_${messages}() RETURNS trigger LANGUAGE plpgsql AS $$
     BEGIN
-      DELETE FROM ${table}
-      WHERE (status, stored_at, message_id, ${owner}) = (OLD.status, OLD.${storedAt}, OLD.message_id, OLD.${owner});
-      IF NEW.status <> 'FORGOTTEN' THEN
-        INSERT INTO ${table} VALUES (${entry('NEW')})
-        ON CONFLICT (status, stored_at, message_id, ${owner}) DO UPDATE SET ended_at = excluded.ended_at, ${filter} = excluded.${filter};
+      IF TG_OP = 'DELETE' OR NEW.status = 'FORGOTTEN' THEN
+        DELETE FROM ${table} WHERE ${isOld};
+      ELSE
+        UPDATE ${table} SET (${columns}) = (${entry('NEW')}) WHERE ${isOld};
+        -- The next migration lists the messages from before this trigger, and may not have got to this one.
+        IF NOT FOUND THEN
+          INSERT INTO ${table} VALUES (${entry('NEW')})
+          ON CONFLICT (status, stored_at, message_id, ${owner}) DO UPDATE SET ended_at = excluded.ended_at, ${filter} = excluded.${filter};
+        END IF;
       END IF;
       RETURN NULL;
     END $$;
