@@ -82,6 +82,15 @@ describe('of two reserved versions of an app', () => {
     expect(await against('reader', '1.0.0')).toEqual(['2', '3']);
   });
 
+  test("the later outlasts the earlier's deployment, also if that took more than 30 minutes", async () => {
+    const { age, reserve, record, against } = await reserved();
+    await age('reservation', 'expires_at', '31 minutes');
+    await age('reservation', 'reserved_at', '31 minutes');
+    await reserve('writer', '3');
+    await record('writer', '2');
+    expect(await against('reader', '1.0.0')).toEqual(['2', '3']);
+  });
+
   test("the earlier ends with the later's deployment, and counts as backlog", async () => {
     const { record, against } = await reserved();
     await record('writer', '3');
@@ -109,6 +118,13 @@ describe("a producer's reservation", () => {
         await cancel('writer', '2', { started: false });
       },
     ],
+    [
+      'runs out, and is cancelled by a later attempt that never started,',
+      async ({ age, cancel }) => {
+        await age('reservation', 'expires_at', '31 minutes');
+        await cancel('writer', '2', { started: false });
+      },
+    ],
   ])('that %s is backlog for seven days', async (_how, end) => {
     const here = await reserved();
     await end(here);
@@ -127,6 +143,14 @@ describe("a producer's reservation", () => {
       { action: 'RESERVATION_CANCELLED', appVersion: '2', started: false },
       { action: 'RESERVED' },
     ]);
+  });
+
+  test('is deployed with the contracts for which it was made, and no migration is planned from others', async () => {
+    const { upload, record, against, migrate } = await reserved();
+    await upload('writer', '2', '1.0.0');
+    await record('writer', '2');
+    expect(await against('reader', '1.0.0')).toEqual(['CONTRACT_REPLACED']);
+    expect((await migrate('5.0.0')).json).toMatchObject({ reason: 'UNKNOWN_CONTRACTS' });
   });
 
   test('keeps the contracts for which it was made', async () => {

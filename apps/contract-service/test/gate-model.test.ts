@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { eventFiles, sql } from '@waypost/testing';
 import fc from 'fast-check';
 import { landscapeOn, newRegistry, startContracts, TYPE } from './contract-service.js';
@@ -59,8 +58,7 @@ class World {
 
   async finish({ pick }) {
     const rollout = this.picked(pick);
-    // To record a version says that it runs as it was last uploaded.
-    if (!rollout || !isDeepStrictEqual(rollout.uses, this.uploads.get(`${rollout.app} ${rollout.version}`))) return;
+    if (!rollout) return;
     await this.tell('PUT', rollout);
     const place = this.rollouts.indexOf(rollout);
     this.rollouts = this.rollouts.filter(({ app }, index) => app !== rollout.app || index > place);

@@ -12,8 +12,9 @@ export class DeploymentsRepository {
   /** The current row is written before the history: its lock puts that in the same order. */
   async record({ appName, appVersion, environment }: Deployment, username: string): Promise<void> {
     await this.database.transaction(async (manager) => {
-      await endReservationsUpTo(manager, { appName, appVersion, environment });
-      await manager.upsert(CurrentDeploymentEntity, { appName, appVersion, environment }, ['environment', 'appName']);
+      await endReservationsUpTo(manager, { appName, appVersion, environment }, () =>
+        manager.upsert(CurrentDeploymentEntity, { appName, appVersion, environment }, ['environment', 'appName']),
+      );
       await manager.insert(DeploymentEntity, { appName, appVersion, environment });
       await addToHistory(manager, 'DEPLOYED', { appName, appVersion, environment }, username);
     });

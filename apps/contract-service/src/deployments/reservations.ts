@@ -13,17 +13,19 @@ const ending = (which: string, mayHaveRun = 'true'): string => `
     INSERT INTO retired_deployment (environment, app_name, app_version, retired_at, started_with)
     SELECT environment, app_name, app_version, least(expires_at, clock_timestamp()), started_with FROM ended
     WHERE ${mayHaveRun})
-  SELECT app_version FROM ended`;
+  SELECT app_version, started_with::text FROM ended`;
 
-const END_STALE = ending('expires_at <= now() OR (app_version = $3 AND started_with IS NOT NULL)');
-const CANCEL = ending('app_version = $3', '$4');
+const END_STALE = ending('app_version = $3 AND (expires_at <= now() OR started_with IS NOT NULL)');
+/** One that has run out is backlog already, and may be that of an earlier attempt. */
+const CANCEL = ending('app_version = $3', '$4 OR expires_at <= now()');
 const END_BY_DEPLOYMENT = ending(
   `app_version = $3 OR expires_at - ${LIFETIME} < coalesce(
     (SELECT reserved_at FROM reservation WHERE ${OF_APP} AND app_version = $3),
     (SELECT '-infinity'::timestamptz FROM current_deployment WHERE ${OF_APP} AND app_version = $3),
     'infinity')`,
-  'app_version <> $3 OR started_with IS NOT NULL',
+  'app_version <> $3',
 );
+const KEEP_RESERVED = `UPDATE current_deployment SET started_with = $4 WHERE ${OF_APP} AND app_version = $3`;
 
 const RESERVE = `
   INSERT INTO reservation (environment, app_name, app_version, expires_at)
@@ -50,8 +52,18 @@ export async function cancelReservation(
 /**
  * Ends the version's reservation, and those of its app that were last renewed before that was made. A later one belongs
  * to a pipeline that is still deploying. A version without a reservation comes after them all, unless it is deployed
- * already, as when a request is repeated. So call this before the deployment is recorded.
+ * already, as when a request is repeated. What `record` records runs with the contracts for which it was reserved.
  */
-export async function endReservationsUpTo(manager: EntityManager, deployment: Deployment): Promise<void> {
-  await manager.query(END_BY_DEPLOYMENT, valuesOf(deployment));
+export async function endReservationsUpTo(
+  manager: EntityManager,
+  deployment: Deployment,
+  record: () => Promise<unknown>,
+): Promise<void> {
+  const ended = await manager.query<{ app_version: string; started_with: string | null }[]>(
+    END_BY_DEPLOYMENT,
+    valuesOf(deployment),
+  );
+  await record();
+  const reserved = ended.find((one) => one.app_version === deployment.appVersion)?.started_with;
+  if (reserved) await manager.query(KEEP_RESERVED, [...valuesOf(deployment), reserved]);
 }

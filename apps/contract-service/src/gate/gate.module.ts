@@ -12,6 +12,6 @@ import { WaiversRepository } from './waivers.repository.js';
   imports: [ContractsModule, DeploymentsModule],
   controllers: [GateController, WaiversController],
   providers: [GateService, SituationRepository, WaiversRepository, LandscapeRepository],
-  exports: [LandscapeRepository, GateService],
+  exports: [LandscapeRepository, SituationRepository, GateService],
 })
 export class GateModule {}

@@ -7,7 +7,8 @@ import { blocks, findingsOf, type Rules } from '../gate/deployment-check.js';
 import { excuse } from '../gate/excuses.js';
 import type { Question } from '../gate/finding.js';
 import { GateService, type Asked } from '../gate/gate.service.js';
-import { interaction, type ContractWithSchema } from '../gate/interaction.js';
+import { SituationRepository } from '../gate/situation.repository.js';
+import { interaction, namesOf, type ContractWithSchema } from '../gate/interaction.js';
 import { LandscapeRepository } from '../gate/landscape.repository.js';
 import type { Deployment } from '../names.js';
 import { Registries } from '../registry/registries.js';
@@ -34,6 +35,7 @@ interface MigrationQuery {
 export class WaysOutService {
   constructor(
     private readonly landscapes: LandscapeRepository,
+    private readonly situations: SituationRepository,
     private readonly types: DeployedTypes,
     private readonly registries: Registries,
     private readonly gate: GateService,
@@ -73,10 +75,14 @@ export class WaysOutService {
   }
 
   private async migrate(query: MigrationQuery): Promise<Migration | NoMigration | FailClosed> {
-    const type = await this.types.open(
-      query,
-      await this.landscapes.of(query.environment, typeKeyOf(query.messageType)),
-    );
+    const typeKey = typeKeyOf(query.messageType);
+    const { contracts } = await this.situations.ofType(query.environment, typeKey);
+    const replaced = contracts.filter(({ standing, basis }) => standing === 'deployed' && basis === 'replaced');
+    if (replaced.length > 0) {
+      const detail = `Uploaded again with other contracts since it was deployed: ${namesOf(replaced)}.`;
+      return { reason: 'UNKNOWN_CONTRACTS', detail };
+    }
+    const type = await this.types.open(query, await this.landscapes.of(query.environment, typeKey));
     if ('reason' in type) return type;
     const { commit, descriptor } = type;
     const entry = descriptor.versions.find(({ version }) => version === query.to);
