@@ -77,18 +77,22 @@ describe('a large upload', () => {
     ]);
   });
 
-  test('gets through a gateway that passes on only whole requests', async () => {
+  test.each([
+    ['passes on only whole requests', 9_000_000, undefined],
+    ['refuses PATCH', Infinity, 'PATCH'],
+  ])('gets through a gateway that %s', async (_how, breaksAfter, refused) => {
     const buffering = createServer(async (incoming, answer) => {
       const body = await incoming.toArray().then(Buffer.concat, () => undefined);
       const { method, headers } = incoming;
       if (!body) return;
+      if (method === refused) return void answer.writeHead(405).end();
       request(exchange.url + incoming.url, { method, headers }, (got) =>
         got.pipe(answer.writeHead(got.statusCode, got.headers)),
       ).end(body);
     });
     await once(buffering.listen(0, '127.0.0.1'), 'listening');
     atStop(() => buffering.close().closeAllConnections());
-    const link = await startBadLink(`http://127.0.0.1:${buffering.address().port}`, 9_000_000);
+    const link = await startBadLink(`http://127.0.0.1:${buffering.address().port}`, breaksAfter);
     const { run, uploads } = await newPartner(link.url);
     await run(['send', '-', '--type', 't'], {}, LARGE);
     expect(await uploads()).toMatchObject([{ sha256: sha256(LARGE) }]);
@@ -187,6 +191,23 @@ test("the library's receipt confirms the digest of its download, and an answered
     true,
     [{ messageId: open }],
   ]);
+});
+
+test('a download that keeps breaking gets through without using up retries', async () => {
+  const breaking = createServer(({ url, headers }, answer) => {
+    request(exchange.url + url, { headers }, async (got) => {
+      const body = Buffer.concat(await got.toArray());
+      answer.writeHead(got.statusCode, got.headers);
+      if (body.length > 3_000_000) answer.write(body.subarray(0, 3_000_000), () => answer.socket.end());
+      else answer.end(body);
+    }).end();
+  });
+  await once(breaking.listen(0, '127.0.0.1'), 'listening');
+  atStop(() => breaking.close().closeAllConnections());
+  const { folder, run, publish } = await newPartner(`http://127.0.0.1:${breaking.address().port}`);
+  const id = await publish(LARGE);
+  await run(['receive', '--into', folder, '--retries', '1']);
+  expect(sha256(readFileSync(join(folder, `${id}.bin`)))).toBe(sha256(LARGE));
 });
 
 test('a download that can no longer be finished is reported and removed', async () => {

@@ -32,16 +32,29 @@ export async function download(
   newProgress?: NewProgress,
 ): Promise<Downloaded> {
   const handle = await openToChange(file);
-  const attempt = async (): Promise<Downloaded> => {
+  let furthest = 0;
+  /** Gives nothing if it broke off further than any before. The next then has all the retries anew. */
+  const attempt = async (): Promise<Downloaded | undefined> => {
     try {
       return await fetchRest(client, api + pathOf(messageId), headers, handle, newProgress);
     } catch (error) {
       if (!(error instanceof Failure) || error.exitCode !== EXIT.unavailable) throw error;
       if (error.code === 'DIGEST_MISMATCH' || error.code === 'PAYLOAD_DAMAGED') await handle.truncate(0);
-      throw error.reworded(`Message ${messageId}: ${error.message}`);
+      const { size } = await handle.stat();
+      if (size <= furthest) throw error.reworded(`Message ${messageId}: ${error.message}`);
+      furthest = size;
+      client.tell(`Message ${messageId}: ${error.message}; going on from byte ${size}`);
+      return undefined;
     }
   };
-  return client.retrying(attempt).finally(() => handle.close());
+  try {
+    for (;;) {
+      const downloaded = await client.retrying(attempt);
+      if (downloaded) return downloaded;
+    }
+  } finally {
+    await handle.close();
+  }
 }
 
 async function fetchRest(

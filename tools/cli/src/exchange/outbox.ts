@@ -138,6 +138,7 @@ async function copyInto(folder: string, { messageId, name, path }: Claimed): Pro
   const [part, { mode, atime, mtime }] = [join(folder, `.${messageId}.part`), await stat(path)];
   await remove(part);
   await writeFile(part, createReadStream(path), { mode, flush: true });
-  await onceFree(() => utimes(part, atime, mtime));
+  // Some shares let only a file's owner set its times.
+  await utimes(part, atime, mtime).catch(() => undefined);
   return moveInto(folder, part, name, messageId);
 }

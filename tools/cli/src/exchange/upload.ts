@@ -12,6 +12,8 @@ import { isAbandoned, UnfinishedUpload } from './unfinished-uploads.js';
 const RESUMABLE_ABOVE_BYTES = 8_000_000;
 /** An upload can have expired. If new ones vanish too, some replica does not know resumable uploads. */
 const MOST_STARTS = 3;
+/** A gateway that refuses the protocol's methods. The exchange's own refusals have other codes. */
+const NOT_PASSED_ON = new Set(['HTTP_403', 'HTTP_405']);
 
 /** All that is said about a payload. With a `topicName` it is published to the partner, and else uploaded by it. */
 export interface Envelope {
@@ -130,7 +132,8 @@ function unlessGone(uploading: Promise<void>): Promise<boolean> {
   return uploading.then(
     () => true,
     (error: unknown) => {
-      if (error instanceof Failure && [404, 410].includes(error.http?.status ?? 0)) return false;
+      if (error instanceof Failure && (NOT_PASSED_ON.has(error.code) || [404, 410].includes(error.http?.status ?? 0)))
+        return false;
       throw error;
     },
   );

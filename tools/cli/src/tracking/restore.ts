@@ -21,7 +21,10 @@ export async function restoreAudit(client: Client, file: string, from: Date): Pr
     const outcome = await restore(client, entry);
     counts[outcome]++;
     if (outcome === 'TOO_LATE')
-      output.result({ outcome, entry }, `TOO_LATE: ${nameOf(entry)}. The message has been sent since the restore.`);
+      output.result(
+        { outcome, entry },
+        `TOO_LATE: ${nameOf(entry)}. The message has ${entry.action === 'EXTENDED' ? 'expired' : 'been sent'} since the restore.`,
+      );
   }
   const { APPLIED: applied, NOTED: noted, TOO_LATE: tooLate, REFUSED: refused } = counts;
   output.result(
