@@ -7,6 +7,8 @@ import { LaunchError } from './launch-error.js';
 
 const KEPT_OUTPUT = 1_000_000;
 const STOP_PATIENCE_MS = 30_000;
+/** A service may have millions of rows to migrate first. */
+const START_PATIENCE_SECONDS = 600;
 
 /** Waits for its input to end, which happens when this process dies, however that is. Then it stops the program. */
 const GUARDIAN = 'read _; kill -s CONT "$0"; kill -s "$1" "$0"';
@@ -95,6 +97,6 @@ export class Program {
         throw new LaunchError(`${this.name} ended while it was starting:\n${this.output.slice(-2000)}`);
       return probe();
     };
-    return eventually(`${this.name} is ready`, check, 120);
+    return eventually(`${this.name} is ready`, check, START_PATIENCE_SECONDS);
   }
 }

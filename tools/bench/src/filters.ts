@@ -26,12 +26,12 @@ async function loadOn({ service, partnerToken }: Exchange, perPartner: number, f
 }
 
 /** PostgreSQL's default cache of 128 MB would hold the one table and not the other. */
-export async function withRoomyDatabase(settings: Record<string, unknown> = {}): Promise<Exchange> {
+export async function withRoomyDatabase(settings: Record<string, unknown> = {}, workspace?: string): Promise<Exchange> {
   const postgres = await startOwnPostgres();
   await sql(postgres.url, "ALTER SYSTEM SET shared_buffers = '2GB'");
   await postgres.program().stop();
   await postgres.start();
-  return startExchange(settings, postgres.url);
+  return startExchange(settings, postgres.url, workspace);
 }
 
 export async function filters(plan: Plan): Promise<void> {

@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildRelease, RELEASES, send, sql } from '@waypost/testing';
 import { INTERNAL_API, PARTNER_API, PARTNERS, seed, startExchange } from './exchange.js';
+import { withRoomyDatabase } from './filters.js';
 import { expectStatus, millisecondsOf, report } from './measure.js';
 
 /** The last release serves whole lives on 2,000,000 messages: alone, while this build migrates, and for a while after. */
 export async function upgrade(): Promise<void> {
-  const released = await startExchange({}, undefined, await buildRelease(RELEASES.at(-1) ?? ''));
+  const released = await withRoomyDatabase({}, await buildRelease(RELEASES.at(-1) ?? ''));
   await seed(released.databaseUrl, 2_000_000 / PARTNERS, 16);
   const tokens = Array.from({ length: 8 }, (_, partner) => released.partnerToken(partner));
   async function timesDuring(work: () => Promise<unknown>): Promise<number[]> {
