@@ -35,6 +35,9 @@ async function started(payload, headers = {}, partner = partnerOf(one)) {
   return { partner, id, path, head, patch, offset, elsewhere: partnerOf(two, partner.bpId) };
 }
 
+/** A count would not do, since the sweep removes earlier tests' parts meanwhile. */
+const filesBesides = (earlier) => payloadFiles(one).filter((file) => !earlier.includes(file));
+
 const noPartIsLeft = ({ databaseUrl }, { path }) =>
   eventually(
     'its parts are removed',
@@ -91,9 +94,9 @@ test('what came before a broken connection is kept', async () => {
     headers: { ...PIECE, 'upload-offset': 0, 'content-length': payload.length },
   });
   answer.catch(() => undefined);
-  const files = payloadFiles(one).length;
+  const files = payloadFiles(one);
   request.write(payload.subarray(0, 600_000));
-  await eventually('a part is begun', () => payloadFiles(one).length > files);
+  await eventually('a part is begun', () => filesBesides(files).length > 0);
   request.destroy();
   const offset = await eventually('it is kept', () => upload.offset(upload.elsewhere));
   await upload.patch(offset, undefined, upload.elsewhere);
@@ -106,9 +109,9 @@ test('a silent request that ends after its client has resumed elsewhere changes 
   const [silent, resumed] = [upload.partner, upload.elsewhere].map((on) =>
     on.beginAsking('PATCH', upload.path, { headers: { ...PIECE, 'upload-offset': 0 } }),
   );
-  const files = payloadFiles(one).length;
+  const files = payloadFiles(one);
   for (const { request } of [silent, resumed]) request.write(payload.subarray(0, 100_000));
-  await eventually('both have begun', () => payloadFiles(one).length >= files + 2);
+  await eventually('both have begun', () => filesBesides(files).length >= 2);
   silent.request.end();
   await silent.answer;
   resumed.request.end(payload.subarray(100_000));

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { usage } from './failure.js';
 import { output } from './output.js';
 
-/** Scripts put their own values after a wrapper's defaults for these. They get a notice instead of a refusal. */
-const LAST_COUNTS = new Set(['send', 'publish']);
+/** With a filter dropped, these would leave messages out. Elsewhere a script may override a wrapper's default. */
+const REFUSING = new Set(['receive', 'find', 'audit']);
 
 /**
  * Commander keeps only the last value of an option, so `--type a --type b` would drop `a` unseen. Options that gather
@@ -18,7 +18,7 @@ export function guardRepeatedOptions(command: Command): void {
       if (typeof value !== 'string') return;
       if (earlier !== undefined && earlier !== value) {
         const fault = `--${option.name()} is given as ${earlier} and as ${value}, and takes one value.`;
-        if (!LAST_COUNTS.has(command.name())) throw usage(`${fault} Run the command once for each.`);
+        if (REFUSING.has(command.name())) throw usage(`${fault} Run the command once for each.`);
         output.notice(`${fault} The last one counts.`);
       }
       earlier = value;
