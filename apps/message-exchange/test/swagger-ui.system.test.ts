@@ -28,6 +28,7 @@ inBrowser.each(['/swagger-ui.html', '/swagger-ui.html/'])(
       'partner-v3',
       'internal-v3',
       'partner-v4-tracking',
+      'partner-v4-uploads',
       'internal-v3-tracking',
       'partner',
     ]);
