@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { MemoryBudget } from '@waypost/service';
+import { MemoryBudget } from '@waypost/concurrency';
 import fc from 'fast-check';
 import { checkedXml } from '../src/api/partner/xml/checked-xml.js';
 
