@@ -10,5 +10,6 @@ export default async function startSharedPostgres() {
   // No test crashes this server, so it need not sync.
   const { url } = await startPostgres(undefined, undefined, { fsync: 'off', max_connections: 600 });
   process.env.SVC_DATASOURCE_URL = url;
-  globalThis.stopSharedPostgres = stopAll;
+  // Jest loads its global set-up and its teardown apart, so they share only globals.
+  Reflect.set(globalThis, 'stopSharedPostgres', stopAll);
 }

@@ -1,4 +1,4 @@
 /** @returns {Promise<void>} */
 export default async function stopSharedPostgres() {
-  await globalThis.stopSharedPostgres?.();
+  await Reflect.get(globalThis, 'stopSharedPostgres')?.();
 }
