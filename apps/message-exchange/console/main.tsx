@@ -2,6 +2,7 @@ import { Frame, Heading, Loaded, NoSuchPage, segments, TroubleNotice } from '@wa
 import { render, type ComponentChildren, type JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { AuditPage } from './audit-page.js';
+import { FILTERS } from './filters.js';
 import { MessagePage } from './message/message-page.js';
 import { OverviewPage } from './overview/overview-page.js';
 import { PartnerPage } from './partners/partner-page.js';
@@ -49,14 +50,16 @@ function Console(): JSX.Element {
         Sign out
       </button>,
     );
-    const tracking = new Tracking(session);
-    await tracking.checkRole();
-    return pageFor(tracking);
+    return pageFor(await Tracking.open(session));
   };
   return (
     <Frame
       sections={{ Overview: '', Messages: 'search', Partners: 'partners', Audit: 'audit' }}
-      search={{ path: '/search', placeholder: 'Message id, reference or partner' }}
+      search={{
+        path: '/search',
+        placeholder: 'Reference, file name, id or partner',
+        form: aside && segments[0] === 'search' ? FILTERS : undefined,
+      }}
       aside={aside}
     >
       <Loaded load={start}>{(page) => page}</Loaded>

@@ -1,6 +1,7 @@
 import { Badge, HOME, pathOf, Table, Time, withQuery, type Query, type Tone } from '@waypost/console/page';
 import type { ComponentChildren, JSX } from 'preact';
 import { pathOfMessage, type Message, type Status } from './tracking.js';
+import { nameOf, titleOf } from './wording.js';
 
 /** In the order of the chart's stacks, from the bottom. */
 export const TONES: Record<Status, Tone> = {
@@ -17,17 +18,16 @@ export const TONES: Record<Status, Tone> = {
 };
 export const STATUSES = Object.keys(TONES) as Status[];
 
-export const titleOf = (name: string): string => name.slice(0, 1) + name.slice(1).toLowerCase().replaceAll('_', ' ');
 export const searchAddress = (query: Query): string => withQuery(`${HOME}/search`, query);
-export const figure = (number: number): string => number.toLocaleString('en');
 
-export function bytes(size: number): string {
-  const power = Math.min(Math.floor(Math.log10(size || 1) / 3), 4);
-  return `${figure(Number((size / 1000 ** power).toFixed(1)))} ${['bytes', 'kB', 'MB', 'GB', 'TB'][power] ?? ''}`;
-}
-
-export function StatusBadge({ status }: { status: Status }): JSX.Element {
-  return <Badge tone={TONES[status]}>{titleOf(status)}</Badge>;
+/** An erased message needs no more attention, whatever its status. */
+export function StatusBadge({ message: { status, erasedAt } }: { message: Message }): JSX.Element {
+  return (
+    <Badge tone={erasedAt ? 'neutral' : TONES[status]}>
+      {titleOf(status)}
+      {erasedAt && ', erased'}
+    </Badge>
+  );
 }
 
 export function PartnerLink({ bpId }: { bpId: string }): JSX.Element {
@@ -61,10 +61,11 @@ export function MessageTable({ messages }: { messages: Message[] }): JSX.Element
       {messages.map((message) => (
         <tr>
           <th scope="row">
-            <a href={HOME + pathOfMessage(message)}>{message.partnerExternalReference ?? message.messageId}</a>
+            <a href={HOME + pathOfMessage(message)}>{nameOf(message)}</a>
+            {message.partnerExternalReference && message.fileName && <small class="below">{message.fileName}</small>}
           </th>
           <td>
-            <StatusBadge status={message.status} />
+            <StatusBadge message={message} />
           </td>
           <td>
             <span class="quiet">{message.direction === 'inbound' ? 'from' : 'to'}</span>{' '}

@@ -1,21 +1,29 @@
-import { fetchJson, HOME, parameters, Trouble } from '@waypost/console/page';
+import { fetchBody, fetchJson, HOME, parameters, Trouble } from '@waypost/console/page';
 import { ErrorResponse, UserManager, type User } from 'oidc-client-ts';
 
-/** Authorization code with PKCE. The tokens are in the tab's session storage, and end with it. */
+/** A mark in the browser's local storage, from a sign-in until a sign-out. It is no secret, and opens nothing. */
+const SIGNED_IN = `signed in at ${HOME}`;
+
+/**
+ * Authorization code with PKCE. The tokens are in the tab's session storage, and end with it. A new tab gets tokens of
+ * its own from the issuer, which still knows the user.
+ */
 export class Session {
   private renewing?: Promise<User | null>;
 
   private constructor(private readonly users: UserManager) {}
 
   static async open(): Promise<Session> {
-    const { issuer, clientId, scope } =
-      await fetchJson<Record<'issuer' | 'clientId' | 'scope', string>>('/console/data/sign-in');
+    const { issuer, clientId, scope, audience } = await fetchJson<
+      Record<'issuer' | 'clientId' | 'scope', string> & { audience?: string }
+    >('/console/data/sign-in');
     const home = location.origin + HOME;
     const addresses = { redirect_uri: home, post_logout_redirect_uri: home };
     const settings = {
       authority: issuer,
       client_id: clientId,
       scope,
+      extraQueryParams: audience === undefined ? undefined : { audience },
       automaticSilentRenew: false,
       requestTimeoutInSeconds: 20,
     };
@@ -28,28 +36,34 @@ export class Session {
       const answer = location.href;
       history.replaceState(null, '', HOME);
       const { state } = await this.users.signinRedirectCallback(answer).catch((error: unknown) => {
+        localStorage.removeItem(SIGNED_IN);
         if (error instanceof ErrorResponse) history.replaceState(null, '', viewIn(error.state));
         throw this.signedOut(`The sign-in failed: ${messageOf(error)}.`);
       });
+      localStorage.setItem(SIGNED_IN, 'yes');
       location.replace(viewIn(state));
       return new Promise(() => undefined);
     }
     const { profile } = (await this.users.getUser()) ?? {};
+    if (!profile && localStorage.getItem(SIGNED_IN)) await this.signIn('replace');
     return profile?.name ?? profile?.preferred_username ?? profile?.sub;
   }
 
-  async signIn(): Promise<void> {
+  async signIn(redirectMethod: 'assign' | 'replace' = 'assign'): Promise<void> {
     await this.users.clearStaleState();
-    await this.users.signinRedirect({ state: location.pathname + location.search }).catch((error: unknown) => {
-      const hint = isSecureContext
-        ? `The issuer does not answer this page (${messageOf(error)}).`
-        : 'Signing in needs an https address.';
-      throw new Trouble(hint);
-    });
+    await this.users
+      .signinRedirect({ state: location.pathname + location.search, redirectMethod })
+      .catch((error: unknown) => {
+        const hint = isSecureContext
+          ? `The issuer does not answer this page (${messageOf(error)}).`
+          : 'Signing in needs an https address.';
+        throw new Trouble(hint);
+      });
   }
 
   /** Also at the issuer, if that offers it. */
   async signOut(): Promise<void> {
+    localStorage.removeItem(SIGNED_IN);
     await this.users.signoutRedirect().catch(async () => {
       await this.users.removeUser();
       location.assign(HOME);
@@ -57,14 +71,19 @@ export class Session {
   }
 
   /** A request that was refused for its token has done nothing, so it is repeated once with a renewed one. */
-  async call<Body>(path: string, method = 'GET', json?: object): Promise<Body> {
+  async call<Body>(
+    path: string,
+    read: (response: Response) => Promise<Body>,
+    method = 'GET',
+    json?: object,
+  ): Promise<Body> {
     const send = (user: User | null): Promise<Body | undefined> => {
       if (!user || user.expired) return Promise.resolve(undefined);
       const headers = {
         authorization: `Bearer ${user.access_token}`,
         ...(json && { 'content-type': 'application/json' }),
       };
-      return fetchJson<Body>(`/api/internal/v3${path}`, {
+      return fetchBody(path, read, {
         method,
         headers,
         body: json && JSON.stringify(json),

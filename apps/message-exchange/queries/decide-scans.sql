@@ -3,10 +3,10 @@ WITH locked AS (
     RETURNING last_position - json_array_length($1) AS before
   ), 
     target AS (
-      SELECT m.bp_id AS owner, m.message_id AS id, m.status AS was, verdict, found, claim, before + ordinality AS place FROM locked, ROWS FROM (json_to_recordset($1) AS ("messageId" uuid, verdict text, found text, claim uuid)) WITH ORDINALITY AS given,
+      SELECT m.bp_id AS owner, m.message_id AS id, m.status AS was, verdict, found, failure, claim, before + ordinality AS place FROM locked, ROWS FROM (json_to_recordset($1) AS ("messageId" uuid, verdict text, found text, failure text, claim uuid)) WITH ORDINALITY AS given,
      inbound_message m WHERE message_id = "messageId" AND scan_claim = claim ORDER BY m.bp_id, m.message_id FOR UPDATE OF m
     ), changed AS (
-      UPDATE inbound_message m SET scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = CASE WHEN verdict IN ('THREATS_FOUND', 'SCAN_FAILED') THEN CASE WHEN m.status IN ('WAITING', 'OVERDUE', 'DOWNLOADED', 'UNANSWERED', 'UNKNOWN') THEN 'BLOCKED' ELSE m.status END
+      UPDATE inbound_message m SET scan_status = verdict, scan_failure = failure, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = CASE WHEN verdict IN ('THREATS_FOUND', 'SCAN_FAILED') THEN CASE WHEN m.status IN ('WAITING', 'OVERDUE', 'DOWNLOADED', 'UNANSWERED', 'UNKNOWN') THEN 'BLOCKED' ELSE m.status END
   ELSE CASE WHEN m.status IN ('BLOCKED') AND m.downloaded_at IS NOT NULL THEN 'DOWNLOADED'
 WHEN m.status IN ('BLOCKED') AND m.tracked THEN 'WAITING'
 WHEN m.status IN ('BLOCKED') THEN 'UNKNOWN' ELSE m.status END END,

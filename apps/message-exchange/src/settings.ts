@@ -142,7 +142,11 @@ const messageexchange = section({
   teams,
   evidence,
   malwarescan,
-  console: section({ clientId: text().trim().optional(), scope: text().trim().default('openid') }),
+  console: section({
+    clientId: text().trim().optional(),
+    scope: text().trim().default('openid'),
+    audience: text().trim().optional(),
+  }),
 });
 
 export const exchangeSettings = z

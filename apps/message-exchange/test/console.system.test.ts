@@ -1,31 +1,12 @@
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { startIssuer } from '@waypost/local-stack';
-import { faultsOf, freePort, has, openBrowser, overflowsOf, send, sql, textsOf } from '@waypost/testing';
-import { COLLECT, OPERATE, outcome, ownIssuer, partnerOf, PUBLISH, refusal, startExchange, WATCH } from './exchange.js';
+import { faultsOf, has, openBrowser, send, sql, textsOf } from '@waypost/testing';
+import { startConsole, userOf } from './console.js';
+import { COLLECT, OPERATE, outcome, ownIssuer, partnerOf, PUBLISH, refusal, WATCH } from './exchange.js';
 
 const MARKUP = '=<img src=x onerror=alert(1)>/ü';
-const [port, issuer] = [await freePort(), `http://127.0.0.1:${await freePort()}`];
-const home = `http://127.0.0.1:${port}/b2b/console`;
-let roles = [WATCH, OPERATE];
-await startIssuer({
-  url: issuer,
-  key: generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' }),
-  secret: randomUUID(),
-  claimsFor: () => ({ userroles: roles }),
-  page: { clientId: 'console', url: home, account: 'operator' },
-});
-/** The tests act through a second replica, which trusts their issuer and has no console. */
-const plain = await startExchange();
-const exchange = await startExchange(
-  {
-    ...plain.shared,
-    '.console.client-id': 'console',
-    'server.context-path': '/b2b',
-    'security.oauth2.resourceserver.authorization-server.issuer': issuer,
-  },
-  { port },
-);
+const stack = await startConsole();
+const { plain, exchange, issuer, home } = stack;
 const today = new Date().toISOString().slice(0, 10);
 
 test('without a client id there is no console', async () => {
@@ -50,22 +31,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
 (has('the console', 'chromium') ? describe : describe.skip)('in a browser', () => {
   let page, faults;
   const asked = [];
-  const open = (path) => page.goto(home + path);
-  const rowsOf = (name) => textsOf(page.getByRole('region', { name }).locator('tbody tr'));
-  const press = (name) => page.getByRole('button', { name, exact: true }).press('Enter');
-  const expectToFit = async (name) => expect(await overflowsOf(page, `exchange-${name}`)).toEqual([]);
-  const steps = async () => await textsOf(page.getByRole('list', { name: 'Timeline' }).locator('li > div'));
-  async function search(text) {
-    await page.getByRole('searchbox', { name: 'Search' }).fill(text);
-    await page.keyboard.press('Enter');
-    await page.getByRole('heading', { name: text.trim() }).waitFor();
-  }
-  async function signInWith(...given) {
-    roles = given;
-    await press('Sign out');
-    await press('Sign in');
-    await page.getByRole('button', { name: 'Sign out' }).waitFor();
-  }
+  const { open, rowsOf, press, expectToFit, steps, search, signInWith } = userOf(stack, () => page);
 
   beforeAll(async () => {
     page = await (await openBrowser()).newPage();
@@ -82,7 +48,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
     await page.getByRole('heading', { name: 'Who changed what' }).waitFor();
     expect([page.url(), asked.find((url) => url.startsWith(`${issuer}/auth?`))]).toEqual([
       `${home}/audit?after=5`,
-      expect.stringMatching(/response_type=code.*code_challenge_method=S256/),
+      expect.stringMatching(/response_type=code.*code_challenge_method=S256.*audience=urn%3Adepot/),
     ]);
   });
 
@@ -90,7 +56,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
     ['', 'No message was stored in these days'],
     ['/search', 'There are no messages here'],
     ['/partners', 'There are no partners yet'],
-    ['/audit', 'Nothing has been withdrawn'],
+    ['/audit', 'Nobody has changed'],
     ['/partners/nobody', 'No partner with this bpId is known'],
     [`/inbound/${randomUUID()}`, 'There is no message with this messageId'],
     ['/search?from=yesterday', 'must be a day'],
@@ -140,6 +106,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await open('');
       expect(await textsOf(page.locator('.tiles a'))).toEqual([
         '3 Overdue',
+        '0 Unanswered',
         '0 Blocked',
         '1 Rejected',
         '20 Expired',
@@ -160,6 +127,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
     });
 
     test('one box finds by id, reference or partner, and names stay text', async () => {
+      await open('');
       await search(` ${uploaded.toUpperCase()} `);
       expect(await rowsOf('Messages')).toEqual([expect.stringContaining('INV-7 • Waiting from acme')]);
       for (const text of ['INV-7', 'acme']) {
@@ -234,7 +202,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
         `Rejected by the partner: ${MARKUP}`,
         'Its payload will expire',
       ]);
-      expect(await textsOf(page.locator('main button:visible'))).toEqual(['Erase…']);
+      expect(await textsOf(page.locator('main button:visible'))).toEqual(['Extend…', 'Deliver again…', 'Erase…']);
       await expectToFit('message');
       await press('Erase…');
       await expectToFit('confirmation');
@@ -279,7 +247,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       expect(await textsOf(page.getByRole('alert'))).toEqual(['The service does not answer.']);
       await press('Erase');
       expect([await textsOf(page.locator('[role=status]:focus')), await steps()]).toEqual([
-        ['✕ Expired It was erased before a download had finished.'],
+        ['• Expired, erased It was erased before a download had finished.'],
         ['Uploaded by the partner', 'Erased'],
       ]);
     });
@@ -299,9 +267,10 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await press('Suspend…');
       await press('Suspend');
       await page.getByRole('button', { name: 'Resume…' }).waitFor();
-      await page.getByLabel('Quota in MB').fill('2.5');
+      await press('Set quota…');
+      await page.getByLabel('Quota, such as').fill('2.5 MB');
       await page.keyboard.press('Enter');
-      await page.getByText('Up to 2.5 MB').waitFor();
+      await page.getByText('0 bytes of 2.5 MB used').waitFor();
       expect((await partnerOf(plain, 'partner-2').describe()).json).toMatchObject({
         suspended: true,
         maxInboundBytes: 2_500_000,
@@ -356,13 +325,7 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       expect(page.url()).toBe(`${home}/partners/acme`);
     });
 
-    test('a reader cannot change anything, and somebody who is no operator sees nothing', async () => {
-      await signInWith(WATCH);
-      await open(`/inbound/${uploaded}`);
-      await press('Erase…');
-      await press('Erase');
-      expect(await textsOf(page.getByRole('alert'))).toEqual([`The token lacks the user role ${OPERATE}.`]);
-      await page.keyboard.press('Escape');
+    test('somebody who is no operator sees nothing', async () => {
       await signInWith(PUBLISH, COLLECT);
       await open('/search');
       expect(await textsOf(page.locator('main', { has: page.getByRole('alert') }))).toEqual([

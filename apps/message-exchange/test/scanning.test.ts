@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { atStop, eventually, freePort, has, scratchFolder, sql, startClamd, THREAT } from '@waypost/testing';
+import { atStop, eventually, freePort, has, sql, startClamd, THREAT, zipOf } from '@waypost/testing';
 import { idsIn, metric, newIds, outcome, partnerOf, payloadFiles, startExchange } from './exchange.js';
 
 const scanningBy = (clamd, more = {}) =>
@@ -19,16 +17,6 @@ const announced = (partner, count) =>
     },
     100,
   );
-
-/** A zip with one entry: so many zeros, and then the text. */
-function zipOf(zeros, text, ...flags) {
-  const cwd = scratchFolder();
-  writeFileSync(join(cwd, 'entry'), '');
-  truncateSync(join(cwd, 'entry'), zeros);
-  appendFileSync(join(cwd, 'entry'), text);
-  execFileSync('zip', ['-q', '-1', ...flags, 'archive.zip', 'entry'], { cwd });
-  return readFileSync(join(cwd, 'archive.zip'));
-}
 
 (has('malware scanning', 'clamd', 'zip') ? describe : describe.skip)('with clamd', () => {
   let clamd, exchange;

@@ -15,11 +15,24 @@ export class Trouble extends Error {
 }
 
 /** `path` is below the service's context path. */
-export async function fetchJson<Body>(path: string, call?: RequestInit): Promise<Body> {
+export async function fetchBody<Body>(
+  path: string,
+  read: (response: Response) => Promise<Body>,
+  call?: RequestInit,
+): Promise<Body> {
   // With the origin, since a page that was opened with credentials in its address cannot fetch a relative one.
   const url = location.origin + HOME.replace(/\/console$/, '') + path;
   const response = await fetch(url, { ...call, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => undefined);
-  const body = (await response?.json().catch(() => undefined)) as (Body & { detail?: string }) | undefined;
-  if (response?.ok && body) return body;
-  throw new Trouble(body?.detail ?? 'The service does not answer.', body && response?.status);
+  const body = response?.ok ? await read(response).catch(() => undefined) : undefined;
+  if (body) return body;
+  const problem = await jsonOf<{ detail?: string } | undefined>(response).catch(() => undefined);
+  throw new Trouble(problem?.detail ?? 'The service does not answer.', problem && response?.status);
+}
+
+export async function jsonOf<Body>(response?: Response): Promise<Body> {
+  return (await response?.json()) as Body;
+}
+
+export function fetchJson<Body>(path: string, call?: RequestInit): Promise<Body> {
+  return fetchBody(path, jsonOf<Body>, call);
 }

@@ -5,7 +5,8 @@ import { Heading, PRODUCT } from './parts.js';
 interface Props {
   /** Each by its title, with the first part of its path. */
   sections: Record<string, string>;
-  search: { path: string; placeholder: string };
+  /** With `form`, the search box is a field of the form with that id, and is sent with its filters. */
+  search: { path: string; placeholder: string; form?: string };
   /** At the end of the header. */
   aside?: ComponentChildren;
   children: ComponentChildren;
@@ -32,11 +33,12 @@ export function Frame({ sections, search, aside, children }: Props): JSX.Element
           <input
             type="search"
             name="q"
+            form={search.form}
             aria-label="Search"
             placeholder={search.placeholder}
             defaultValue={parameter('q')}
           />
-          <button>Search</button>
+          <button form={search.form}>Search</button>
         </form>
         {aside}
       </header>

@@ -9,7 +9,7 @@ export {
   withQuery,
   type Query,
 } from './addresses.js';
-export { fetchJson, Trouble } from './fetch-json.js';
+export { fetchBody, fetchJson, jsonOf, Trouble } from './fetch-json.js';
 export { Frame, NoSuchPage } from './frame.js';
 export { Loaded, TroubleNotice } from './loaded.js';
 export { Badge, count, Heading, Pager, Scrolling, Table, Tabs, Time, type Tone } from './parts.js';

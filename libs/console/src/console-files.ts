@@ -17,6 +17,8 @@ interface Description {
   views: RegExp;
   /** An origin that the page may call, beside its own. */
   calls?: string;
+  /** Whether its script may start workers, as the writer of Excel files does to compress them. */
+  hasWorkers?: boolean;
 }
 
 /** The base of a controller at `console`. It serves the page and its files, after the controller's own routes. */
@@ -25,13 +27,13 @@ export abstract class ConsoleFiles {
 
   @Get(['', '*rest'])
   async file(@Req() request: Request, @Res() response: ServerResponse): Promise<void> {
-    const { views, calls = '' } = this.description;
+    const { views, calls = '', hasWorkers } = this.description;
     const path = request.path.slice('/console'.length).replace(/\/$/, '');
     const type = ASSETS.get(path);
     response.setHeader('x-content-type-options', 'nosniff').setHeader('referrer-policy', 'no-referrer');
     response.setHeader(
       'content-security-policy',
-      `default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; connect-src 'self' ${calls}`,
+      `default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; worker-src ${hasWorkers ? 'blob:' : "'none'"}; connect-src 'self' ${calls}`,
     );
     response.statusCode = type || views.test(path) ? 200 : 404;
     // The build puts the files beside the bundle that holds this one.

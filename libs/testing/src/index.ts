@@ -37,3 +37,4 @@ export { writeFiles } from './write-files.js';
 export { startTinyproxy, type TestHttpProxy } from './tinyproxy.js';
 export { startSchemaRegistry } from './schema-registry.js';
 export { preparePython } from './python.js';
+export { zipOf } from './zip.js';

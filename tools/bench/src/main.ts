@@ -18,7 +18,7 @@ import { changes, search } from './search.js';
 import { bulkWrites, hostedSearches } from './searching.js';
 import { besideRelease, smallMessages } from './small-messages.js';
 import { lifeWithTeams, teamFeed } from './teams.js';
-import { searches } from './tracking.js';
+import { searches, textSearch } from './tracking.js';
 import { upgrade } from './upgrade.js';
 import { idle, waiting } from './waiting.js';
 import { xml } from './xml.js';
@@ -44,6 +44,7 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['contract-neighbours'], ['git'], contractNeighbours],
   [['search-neighbours'], [], searchNeighbours],
   [['searches'], [], searches],
+  [['text-search'], [], textSearch],
   [['upgrade'], [], upgrade],
   [['nats'], ['wrk', 'nats-server'], nats],
   [['rabbitmq'], ['wrk', 'epmd', 'rabbitmq-server'], rabbitmq],

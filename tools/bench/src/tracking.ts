@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Exchange } from './exchange.js';
 import { withRoomyDatabase } from './filters.js';
 import { median, millisecondsOf, paired, report, type Plan } from './measure.js';
+import { clients, compare } from './neighbours/scenario.js';
 
 const MAILBOXES = 1000;
 const CALLS = 200;
@@ -100,5 +101,29 @@ async function dailyCounts(
     'ms',
     pairs,
     `${Math.round(median(kept))} ms while they are kept`,
+  );
+}
+
+/** A text that matches nothing reads every message, two seconds at a time. */
+export async function textSearch(plan: Plan): Promise<void> {
+  const exchange = await withTrackedMessages(2_000_000);
+  const ask = async (query: string): Promise<string | undefined> => {
+    const headers = { authorization: exchange.applicationToken };
+    const { json } = await send(`${exchange.service.url}/api/internal/v3/outbound?${query}`, { headers });
+    return z.object({ messages: list.length(0), next: z.string().optional() }).parse(json).next;
+  };
+  const readAll = async (after?: string): Promise<void> => {
+    const next = await ask(`q=nowhere${after ? `&after=${after}` : ''}`);
+    if (next) await readAll(next);
+  };
+  console.log(`A text that none of 2,000,000 has is ruled out in ${Math.round(await millisecondsOf(readAll))} ms`);
+  await compare(
+    {
+      abuse: 'four searches for such a text',
+      probe: { url: `${exchange.service.url}/api/partner/v4/messages?size=10`, headers: { authorization: exchange.partnerToken(1), 'bp-id': 'p1' } },
+      abusive: clients(4, 2000, () => ask('q=nowhere')),
+      benign: clients(4, 2000, () => ask('partnerExternalReference=nowhere')),
+    },
+    plan,
   );
 }

@@ -112,6 +112,16 @@ describe('find', () => {
     ]);
   });
 
+  test('finds by a part of a reference', async () => {
+    expect(JSON.parse((await find('sum(1', '--json')).stdout).messageId).toBe(published);
+  });
+
+  test('saves an Excel workbook', async () => {
+    const file = join(scratchFolder(), 'found.xlsx');
+    expect((await find('--xlsx', file)).stdout).toBe(`Saved 2 in ${file}.\n`);
+    expect(readFileSync(file, 'latin1')).toMatch(/^PK.*xl\/sharedStrings\.xml/s);
+  });
+
   test('says when the limit hides some', async () => {
     const { stdout, stderr } = await find('--json', '--limit', '1');
     expect([JSON.parse(stdout).messageId, stderr]).toEqual([uploaded, expect.stringContaining('Raise --limit')]);

@@ -1,44 +1,74 @@
-import { Time, type Tone } from '@waypost/console/page';
-import type { JSX } from 'preact';
-import type { Message } from '../tracking.js';
+import { HOME, Time, type Tone } from '@waypost/console/page';
+import type { ComponentChildren, JSX } from 'preact';
+import { pathOfMessage, type Act, type AuditEntry, type Message } from '../tracking.js';
+import { actorOf, deedOf } from '../wording.js';
+import { wasCutShort } from './meaning.js';
 
-type Step = [at: string | undefined | false, text: string, tone: Tone];
+interface Step extends Omit<Act, 'action'> {
+  text: ComponentChildren;
+  tone: Tone;
+}
 
-/** An erasure makes a waiting message `EXPIRED` when it cannot be called withdrawn. */
-export function wasCutShort({ status, erasedAt, expiresAt }: Message): boolean {
-  return status === 'EXPIRED' && erasedAt === expiresAt;
+/** The audit list's other actions are among a message's own events. */
+const CHANGES = ['EXTENDED', 'REDELIVERED', 'RESCANNED'];
+
+function eventSteps({ direction, reason, events = [] }: Message): Step[] {
+  const receiver = direction === 'outbound' ? 'the partner' : 'an application';
+  const answer = `by ${receiver}${reason ? `: ${reason}` : ''}`;
+  const texts: Record<string, [string, Tone]> = {
+    STORED: [direction === 'outbound' ? 'Published by an application' : 'Uploaded by the partner', 'good'],
+    DOWNLOADED: [`Downloaded by ${receiver}`, 'good'],
+    ACKNOWLEDGED: [`Acknowledged ${answer}`, 'good'],
+    REJECTED: [`Rejected ${answer}`, 'bad'],
+    WITHDRAWN: ['Withdrawn before any byte was sent', 'neutral'],
+    ERASED: ['Erased', 'neutral'],
+  };
+  return events.map((event) => {
+    const [text, tone] = texts[event.action] ?? [event.action, 'neutral'];
+    return { ...event, text, tone };
+  });
 }
 
 /** A withdrawal or an erasure ends the retention, so `expiresAt` is then its time. */
-function stepsOf(message: Message): Step[] {
-  const { direction, status, reason, storedAt, downloadedAt, answeredAt, expiresAt, erasedAt } = message;
-  const receiver = direction === 'outbound' ? 'the partner' : 'an application';
-  const isOver = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
-  const end: Step =
-    status === 'WITHDRAWN'
-      ? [expiresAt, 'Withdrawn before any byte was sent', 'neutral']
-      : status === 'EXPIRED' && !wasCutShort(message)
-        ? [expiresAt, 'Expired, undelivered', 'bad']
-        : [!erasedAt && expiresAt, isOver ? 'Its payload expired' : 'Its payload will expire', 'neutral'];
-  const steps: Step[] = [
-    [storedAt, direction === 'outbound' ? 'Published by an application' : 'Uploaded by the partner', 'good'],
-    [downloadedAt, `Downloaded by ${receiver}`, 'good'],
-    status === 'REJECTED'
-      ? [answeredAt, `Rejected by ${receiver}${reason ? `: ${reason}` : ''}`, 'bad']
-      : [answeredAt, `Acknowledged by ${receiver}${reason ? `: ${reason}` : ''}`, 'good'],
-    end,
-    [erasedAt, 'Erased', 'neutral'],
+function expirySteps(message: Message): Step[] {
+  const { status, expiresAt: at, erasedAt, events = [] } = message;
+  if (at === undefined) return [];
+  if (status === 'EXPIRED' && !wasCutShort(message)) return [{ at, text: 'Expired, undelivered', tone: 'bad' }];
+  if (erasedAt ?? events.some(({ action }) => action === 'WITHDRAWN')) return [];
+  return [
+    { at, text: Date.parse(at) <= Date.now() ? 'Its payload expired' : 'Its payload will expire', tone: 'neutral' },
   ];
-  return steps.filter(([at]) => at).sort(([one], [other]) => Date.parse(one || '') - Date.parse(other || ''));
 }
 
-export function Timeline({ message }: { message: Message }): JSX.Element {
+export function Timeline({ message, changes }: { message: Message; changes: AuditEntry[] }): JSX.Element {
+  const changeStep = (entry: AuditEntry): Step => {
+    const copy = entry.copyId && HOME + pathOfMessage({ ...message, messageId: entry.copyId });
+    return {
+      ...entry,
+      tone: 'neutral',
+      text: copy ? (
+        <>
+          {deedOf(entry)}, as <a href={copy}>a copy</a>
+        </>
+      ) : (
+        deedOf(entry)
+      ),
+    };
+  };
+  const steps = [
+    ...eventSteps(message),
+    ...changes.filter(({ action }) => CHANGES.includes(action)).map(changeStep),
+    ...expirySteps(message),
+  ].sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
   return (
     <ol class="plain timeline" aria-label="Timeline">
-      {stepsOf(message).map(([at, text, tone]) => (
-        <li class={tone}>
-          <div>{text}</div>
-          <small>{at && <Time at={at} />}</small>
+      {steps.map((step) => (
+        <li class={step.tone}>
+          <div>{step.text}</div>
+          <small>
+            <Time at={step.at} />
+            {actorOf(step) && <span> · {actorOf(step)}</span>}
+          </small>
         </li>
       ))}
     </ol>

@@ -1,9 +1,10 @@
 import { Scrolling } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import { figure, searchAddress, STATUSES, titleOf } from '../parts.js';
+import { searchAddress, STATUSES } from '../parts.js';
 import type { DailyCounts, Status } from '../tracking.js';
+import { figure, titleOf } from '../wording.js';
 
-export const totalOf = (counts: DailyCounts['counts']): number => counts.reduce((sum, { count }) => sum + count, 0);
+const totalOf = (counts: DailyCounts['counts']): number => counts.reduce((sum, { count }) => sum + count, 0);
 
 /** Stacked bars, and the same figures as a table for the keyboard and for those who cannot tell the colours apart. */
 export function Chart({ counted: { days, counts } }: { counted: DailyCounts }): JSX.Element {

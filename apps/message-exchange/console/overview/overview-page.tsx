@@ -1,9 +1,10 @@
 import { Heading, HOME, Loaded, Pager, parameter, Tabs, Time, withQuery } from '@waypost/console/page';
 import type { JSX } from 'preact';
 import { isSilent, PartnerTable } from '../partners/partner-table.js';
-import { figure, searchAddress } from '../parts.js';
+import { searchAddress } from '../parts.js';
 import type { DailyCounts, Partner, Tracking } from '../tracking.js';
-import { Chart, totalOf } from './chart.js';
+import { figure } from '../wording.js';
+import { Chart } from './chart.js';
 
 const MOST_SILENT = 5;
 
@@ -45,8 +46,7 @@ export function OverviewPage({ tracking }: { tracking: Tracking }): JSX.Element 
 }
 
 function Attention({ counted, silent }: { counted: DailyCounts; silent: Partner[] }): JSX.Element {
-  const { counts, overdue, blocked, expired, days } = counted;
-  const rejected = totalOf(counts.filter(({ status }) => status === 'REJECTED'));
+  const { overdue, unanswered, blocked, rejected, expired, days } = counted;
   const tile = (number: number, title: string, tone: string, address: string): JSX.Element => (
     <li>
       <a class={number > 0 ? tone : 'neutral'} href={address}>
@@ -57,9 +57,15 @@ function Attention({ counted, silent }: { counted: DailyCounts; silent: Partner[
   return (
     <ul class="plain tiles" aria-label="What needs attention">
       {tile(overdue, 'Overdue', 'doubt', searchAddress({ status: 'OVERDUE' }))}
-      {tile(blocked, 'Blocked', 'bad', searchAddress({ status: 'BLOCKED' }))}
-      {tile(rejected, 'Rejected', 'bad', searchAddress({ status: 'REJECTED', from: days[0] }))}
-      {tile(expired.count, 'Expired', 'bad', searchAddress({ status: 'EXPIRED', from: expired.storedFrom }))}
+      {tile(unanswered, 'Unanswered', 'doubt', searchAddress({ status: 'UNANSWERED' }))}
+      {tile(blocked, 'Blocked', 'bad', searchAddress({ status: 'BLOCKED', erased: 'false' }))}
+      {tile(rejected, 'Rejected', 'bad', searchAddress({ status: 'REJECTED', from: days[0], erased: 'false' }))}
+      {tile(
+        expired.count,
+        'Expired',
+        'bad',
+        searchAddress({ status: 'EXPIRED', from: expired.storedFrom, erased: 'false' }),
+      )}
       {tile(silent.length, 'Silent partners', 'doubt', `${HOME}/partners?silent=on`)}
     </ul>
   );

@@ -1,16 +1,24 @@
-import { Badge, Table } from '@waypost/console/page';
+import { Badge, matches, Table } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import { figure, PartnerLink, TimeOrNever } from '../parts.js';
+import { PartnerLink, TimeOrNever } from '../parts.js';
 import type { Partner } from '../tracking.js';
+import { figure } from '../wording.js';
 
 const SILENCE_MS = 86_400_000;
 
 /** Something waits for it, and it has not polled for a day. One that has never polled gets that day from its first message. */
-export function isSilent({ lastPollAt, oldestWaitingAt }: Partner): boolean {
-  return oldestWaitingAt !== undefined && Date.now() - Date.parse(lastPollAt ?? oldestWaitingAt) > SILENCE_MS;
+export function isSilent({ closed, lastPollAt, oldestWaitingAt }: Partner): boolean {
+  return (
+    !closed && oldestWaitingAt !== undefined && Date.now() - Date.parse(lastPollAt ?? oldestWaitingAt) > SILENCE_MS
+  );
+}
+
+export function isCalled({ bpId, name = '' }: Partner, part: string): boolean {
+  return matches(bpId, part) || matches(name, part);
 }
 
 export function PartnerBadge({ partner }: { partner: Partner }): JSX.Element {
+  if (partner.closed) return <Badge tone="neutral">Closed</Badge>;
   if (partner.suspended) return <Badge tone="bad">Suspended</Badge>;
   return isSilent(partner) ? <Badge tone="doubt">Silent</Badge> : <Badge tone="neutral">Allowed</Badge>;
 }
@@ -22,6 +30,7 @@ export function PartnerTable({ partners }: { partners: Partner[] }): JSX.Element
         <tr>
           <th scope="row">
             <PartnerLink bpId={partner.bpId} />
+            {partner.name && <small class="below">{partner.name}</small>}
           </th>
           <td>
             <PartnerBadge partner={partner} />

@@ -1,16 +1,26 @@
 import { Trouble, type Query } from '@waypost/console/page';
+import { periodOf } from '../filters.js';
 import { DIRECTIONS, pathOfMessage, type Direction, type Message, type Tracking } from '../tracking.js';
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MOST_AT_ONCE = 5000;
 
-/** As in the address. `from` and `to` are days, and both are included. */
-export type Search = Partial<Record<'q' | 'direction' | 'status' | 'partner' | 'type' | 'from' | 'to', string>>;
+/** As in the address. With `match`, the text is looked for inside references and file names. */
+export type Search = Partial<
+  Record<'q' | 'match' | 'direction' | 'status' | 'erased' | 'partner' | 'type' | 'from' | 'to', string>
+>;
 
 export interface Found {
   messages: Message[];
-  /** If there are more, they were all stored before this time. */
+  /** If there are more, or may be, they were all stored before this time. */
   restBefore?: string;
+}
+
+interface Extent {
+  most: number;
+  before?: string;
+  /** How long a search inside texts goes on while it finds nothing. Without it, it goes on until it has `most`. */
+  patienceMs?: number;
 }
 
 interface Source {
@@ -19,6 +29,7 @@ interface Source {
   /** Read and not yet taken, the newest last. */
   messages: Message[];
   after?: string;
+  searchedUntil?: string;
   isRead?: boolean;
 }
 
@@ -26,44 +37,54 @@ interface Source {
  * The newest matches. The text is tried as each thing that it can be, in both directions, and the answers are merged.
  * Messages of one millisecond stay together, so that a time alone says where the rest begins.
  */
-export async function findMessages(tracking: Tracking, search: Search, most: number, before?: string): Promise<Found> {
-  const [sources, found] = [sourcesOf(search, before), new Map<string, Message>()];
+export async function findMessages(
+  tracking: Tracking,
+  search: Search,
+  { most, before, patienceMs }: Extent,
+): Promise<Found> {
+  const [sources, found, start] = [sourcesOf(search, before), new Map<string, Message>(), Date.now()];
   const size = String(Math.min(most + 1, MOST_AT_ONCE));
   const refill = async (source: Source): Promise<void> => {
-    const { messages, next } = await tracking.search(source.direction, { ...source.query, size, after: source.after });
-    Object.assign(source, { messages: messages.reverse(), after: next, isRead: !next });
+    const page = await tracking.search(source.direction, { ...source.query, size, after: source.after });
+    const { messages, next, searchedUntil } = page;
+    Object.assign(source, { messages: messages.reverse(), after: next, searchedUntil, isRead: !next });
   };
-  const nextAt = ({ messages }: Source): string => messages.at(-1)?.storedAt ?? '';
-  let lastAt: string | undefined;
-  for (;;) {
-    await Promise.all(sources.filter(({ messages, isRead }) => messages.length === 0 && !isRead).map(refill));
-    const message = sources.reduce((one, other) => (nextAt(other) > nextAt(one) ? other : one)).messages.pop();
-    if (!message || (found.size >= most && message.storedAt !== lastAt))
-      return { messages: [...found.values()], restBefore: message && lastAt };
-    found.set(pathOfMessage(message), message);
-    lastAt = message.storedAt;
+  const nextAt = ({ messages, searchedUntil }: Source): string => messages.at(-1)?.storedAt ?? searchedUntil ?? '';
+  // Of two at the same time, a message comes before the place where another source has paused.
+  const rankOf = (source: Source): string => nextAt(source) + (source.messages.length > 0 ? '+' : '');
+  const isEmpty = ({ messages, isRead }: Source): boolean => messages.length === 0 && !isRead;
+  const hasWaited = (): boolean => patienceMs !== undefined && (found.size > 0 || Date.now() - start > patienceMs);
+  for (let lastAt: string | undefined; ;) {
+    await Promise.all(sources.filter((one) => isEmpty(one) && !one.searchedUntil).map(refill));
+    const source = sources.reduce((one, other) => (rankOf(other) > rankOf(one) ? other : one));
+    const at = nextAt(source);
+    if (at === '') return { messages: [...found.values()] };
+    if (at !== lastAt && found.size >= most) return { messages: [...found.values()], restBefore: lastAt };
+    if (at !== lastAt && isEmpty(source) && hasWaited()) return { messages: [...found.values()], restBefore: at };
+    const message = source.messages.pop();
+    if (message) {
+      found.set(pathOfMessage(message), message);
+      lastAt = at;
+    } else await refill(source);
   }
 }
 
-function sourcesOf({ q, direction, status, partner, type, from, to }: Search, before?: string): Source[] {
-  const filters = { status, bpId: partner, messageType: type, from, to: before ?? (to && dayAfter(to)) };
-  const readings =
-    q === undefined
-      ? [{}]
-      : [
-          { partnerExternalReference: q },
-          ...(UUID.test(q) ? [{ messageId: q }] : []),
-          ...(q === (partner ?? q) ? [{ bpId: q }] : []),
-        ];
+function sourcesOf(search: Search, before?: string): Source[] {
+  const { direction, status, erased, partner, type } = search;
+  const period = periodOf(search);
+  const filters = { status, erased, bpId: partner, messageType: type, ...period, to: before ?? period.to };
   const directions = DIRECTIONS.filter((one) => one === (direction ?? one));
   if (directions.length === 0) throw new Trouble('The direction must be outbound or inbound.', 400);
   return directions.flatMap((one) =>
-    readings.map((reading) => ({ direction: one, query: { ...filters, ...reading }, messages: [] })),
+    readingsOf(search).map((reading) => ({ direction: one, query: { ...filters, ...reading }, messages: [] })),
   );
 }
 
-/** What is no day is passed on, for the service to refuse. */
-function dayAfter(day: string): string {
-  const next = new Date(Date.parse(`${day}T00:00:00Z`) + 86_400_000);
-  return Number.isNaN(next.getTime()) ? day : next.toISOString().slice(0, 10);
+function readingsOf({ q, match, partner }: Search): Query[] {
+  if (q === undefined || match) return [{ q }];
+  return [
+    { partnerExternalReference: q },
+    ...(UUID.test(q) ? [{ messageId: q }] : []),
+    ...(q === (partner ?? q) ? [{ bpId: q }] : []),
+  ];
 }

@@ -1,114 +1,128 @@
-import { Heading, Loaded, matches, Pager, parameter } from '@waypost/console/page';
+import { Heading, Loaded, Pager, parameter, Time } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import { MessageTable, PartnerLink, searchAddress, STATUSES, titleOf } from '../parts.js';
+import { ChoiceFilter, chosen, Filters, TextFilter } from '../filters.js';
+import { isCalled } from '../partners/partner-table.js';
+import { MessageTable, PartnerLink, searchAddress, STATUSES } from '../parts.js';
 import type { Tracking } from '../tracking.js';
-import { CsvExport } from './csv-export.js';
-import { findMessages, type Search } from './find-messages.js';
+import { titleOf } from '../wording.js';
+import { Export } from './export.js';
+import { findMessages, type Found, type Search } from './find-messages.js';
 
-const [PAGE, MOST_PARTNERS] = [50, 10];
+const [PAGE, MOST_PARTNERS, PATIENCE_MS] = [50, 10, 5000];
+
+interface Props {
+  search: Search;
+  tracking: Tracking;
+}
 
 export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
-  const search: Search = Object.fromEntries(
-    ['q', 'direction', 'status', 'partner', 'type', 'from', 'to'].map((name) => [name, parameter(name)]),
-  );
-  const before = parameter('before');
+  const asked: Search = chosen('q', 'match', 'direction', 'status', 'erased', 'partner', 'type', 'from', 'to');
+  const extent = { most: PAGE, before: parameter('before'), patienceMs: PATIENCE_MS };
+  /** Exact matches come from an index, so they are tried first. */
+  const load = async (search: Search): Promise<{ search: Search; found: Found }> => {
+    const found = await findMessages(tracking, search, extent);
+    const triesParts = search.q && !search.match && !extent.before && found.messages.length === 0;
+    return triesParts ? load({ ...search, match: 'part' }) : { search, found };
+  };
   return (
     <>
-      <Heading name={search.q ? `Messages for “${search.q}”` : 'Messages'} />
-      <Filters search={search} />
-      <Loaded load={() => findMessages(tracking, search, PAGE, before)}>
-        {({ messages, restBefore }) =>
-          messages.length === 0 && !before ? (
-            <NothingFound search={search} tracking={tracking} />
-          ) : (
-            <section class="card">
-              <CsvExport find={(most, rest) => findMessages(tracking, search, most, rest)} />
-              {messages.length > 0 ? <MessageTable messages={messages} /> : <p>There are no older ones.</p>}
-              <Pager
-                links={{
-                  Newest: before && searchAddress(search),
-                  Older: restBefore && searchAddress({ ...search, before: restBefore }),
-                }}
-              />
-            </section>
-          )
-        }
+      <Heading name={asked.q ? `Messages for “${asked.q}”` : 'Messages'} />
+      <Filters isSet={Object.values(asked).some(Boolean)}>
+        <ChoiceFilter
+          label="Direction"
+          name="direction"
+          options={{ outbound: 'To partners', inbound: 'From partners' }}
+        />
+        <ChoiceFilter
+          label="Status"
+          name="status"
+          options={Object.fromEntries(STATUSES.map((one) => [one, titleOf(one)]))}
+        />
+        <ChoiceFilter label="Erased" name="erased" options={{ false: 'No', true: 'Yes' }} />
+        <TextFilter label="Partner" name="partner" />
+        <TextFilter label="Type" name="type" />
+      </Filters>
+      <Loaded load={() => load(asked)}>
+        {(result) => <Results {...result} tracking={tracking} before={extent.before} />}
       </Loaded>
     </>
   );
 }
 
-function Filters({ search }: { search: Search }): JSX.Element {
-  const field = (label: string, name: keyof Search, isDay = false): JSX.Element => (
-    <label>
-      {label}{' '}
-      {isDay ? (
-        <input type="date" name={name} defaultValue={search[name]} />
-      ) : (
-        <input name={name} size={12} defaultValue={search[name]} />
-      )}
-    </label>
-  );
-  const choice = (label: string, name: keyof Search, options: [string, string][]): JSX.Element => (
-    <label>
-      {label}
-      <select name={name}>
-        {[['', 'Any'], ...options].map(([value, text]) => (
-          <option value={value} selected={value === search[name]}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </label>
-  );
+function Results({ search, tracking, found, before }: Props & { found: Found; before?: string }): JSX.Element {
+  const { messages, restBefore } = found;
+  const isInside = search.q !== undefined && search.match !== undefined;
+  if (messages.length === 0 && !before && !restBefore) return <NothingFound search={search} tracking={tracking} />;
   return (
-    <form class="controls fields" aria-label="Filters">
-      <input type="hidden" name="q" value={search.q} />
-      {choice('Direction', 'direction', [
-        ['outbound', 'To partners'],
-        ['inbound', 'From partners'],
-      ])}
-      {choice(
-        'Status',
-        'status',
-        STATUSES.map((status) => [status, titleOf(status)]),
+    <section class="card">
+      {isInside && (
+        <p class="reach">
+          Searched inside references, file names and ids,{' '}
+          {before && (
+            <>
+              from <Time at={before} />{' '}
+            </>
+          )}
+          back to {restBefore ? <Time at={restBefore} /> : 'the oldest message'}.
+        </p>
       )}
-      {field('Partner', 'partner')}
-      {field('Type', 'type')}
-      {field('First day (UTC)', 'from', true)}
-      {field('Last day', 'to', true)}
-      <button>Filter</button>
-      {Object.values(search).some(Boolean) && <a href={searchAddress({})}>Clear all</a>}
-    </form>
+      {search.q && !isInside && (
+        <p class="reach">
+          These have exactly this reference, id or partner.{' '}
+          <a href={searchAddress({ ...search, match: 'part' })}>Search inside references and file names</a>
+        </p>
+      )}
+      {messages.length > 0 ? (
+        <>
+          <Export find={(most, rest) => findMessages(tracking, search, { most, before: rest })} />
+          <MessageTable messages={messages} />
+        </>
+      ) : (
+        <p>No message of this time matches.{restBefore && ' A partner or a last day makes the search quicker.'}</p>
+      )}
+      <Pager
+        links={{
+          Newest: before && searchAddress(search),
+          [isInside ? 'Search further back' : 'Older']: restBefore && searchAddress({ ...search, before: restBefore }),
+        }}
+      />
+      {messages.length === 0 && <AlikePartners search={search} tracking={tracking} />}
+    </section>
   );
 }
 
-function NothingFound({ search, tracking }: { search: Search; tracking: Tracking }): JSX.Element {
-  const name = search.q ?? search.partner;
+function NothingFound({ search, tracking }: Props): JSX.Element {
   if (!Object.values(search).some(Boolean))
     return <p class="notice">There are no messages here. They appear once partners or applications send them.</p>;
   return (
     <>
       <p class="notice">
-        No message matches. An id, a reference, a partner or a type must be whole, and in the same letter case.
+        No message matches.
+        {search.q && ' References, file names and ids were searched back to the oldest message.'}
+        {(search.partner ?? search.type) && ' A partner or a type must be whole, and in the same letter case.'}
       </p>
-      {name && (
-        <Loaded load={() => tracking.partners()}>
-          {(partners) => {
-            const alike = partners.filter(({ bpId }) => matches(bpId, name)).slice(0, MOST_PARTNERS);
-            return (
-              alike.length > 0 && (
-                <p class="controls">
-                  Partners with such a name:{' '}
-                  {alike.map(({ bpId }) => (
-                    <PartnerLink bpId={bpId} />
-                  ))}
-                </p>
-              )
-            );
-          }}
-        </Loaded>
-      )}
+      <AlikePartners search={search} tracking={tracking} />
     </>
+  );
+}
+
+function AlikePartners({ search, tracking }: Props): JSX.Element | null {
+  const name = search.partner ?? search.q;
+  return name === undefined ? null : (
+    <Loaded load={() => tracking.partners()}>
+      {(partners) => {
+        const alike = partners.filter((partner) => isCalled(partner, name)).slice(0, MOST_PARTNERS);
+        return (
+          alike.length > 0 && (
+            <p class="controls">
+              Partners with such a name:{' '}
+              {alike.map(({ bpId }) => (
+                <PartnerLink bpId={bpId} />
+              ))}
+            </p>
+          )
+        );
+      }}
+    </Loaded>
   );
 }

@@ -10,18 +10,20 @@ import { TrackingModule } from '../tracking/tracking.module.js';
 import { Pages } from './listing/pages.js';
 import { Polls } from './listing/polls.js';
 import { Documents } from './tracking/documents.js';
+import { StatusPages } from './tracking/status-pages.js';
 import { Downloads } from './transfer/downloads.js';
 import { Uploads } from './transfer/uploads.js';
 
 /** What the three APIs have in common. */
 @Module({
   imports: [InboundModule, OutboundModule, MessagesModule, TrackingModule, PartnersModule, AuditModule],
-  providers: [Uploads, Downloads, Polls, Pages, Documents, Notary, Restoration],
+  providers: [Uploads, Downloads, Polls, Pages, StatusPages, Documents, Notary, Restoration],
   exports: [
     Uploads,
     Downloads,
     Polls,
     Pages,
+    StatusPages,
     Documents,
     Notary,
     Restoration,

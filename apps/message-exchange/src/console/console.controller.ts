@@ -1,6 +1,9 @@
-import { Controller, Get, Header, Inject } from '@nestjs/common';
+import { Controller, Get, Header, Inject, Req } from '@nestjs/common';
+import { callerOf, RequireUserRole } from '@waypost/auth';
 import { ConsoleFiles } from '@waypost/console';
 import { Public, SETTINGS } from '@waypost/service';
+import type { Request } from 'express';
+import { OPERATOR } from '../api/internal/tracking.requests.js';
 import type { Settings } from '../settings.js';
 
 const VIEWS = /^(\/(search|audit|partners(\/[^/]+)?|inbound\/[^/]+|outbound\/[^/]+\/[^/]+))?$/;
@@ -9,17 +12,33 @@ const VIEWS = /^(\/(search|audit|partners(\/[^/]+)?|inbound\/[^/]+|outbound\/[^/
 @Controller('console')
 @Public()
 export class ConsoleController extends ConsoleFiles {
-  private readonly signIn: { issuer: string; clientId?: string; scope: string };
+  private readonly signIn: { issuer: string; clientId?: string; scope: string; audience?: string };
+  private readonly hasEvidence: boolean;
 
   constructor(@Inject(SETTINGS) { server: { contextPath }, security, messageexchange }: Settings) {
     const issuer = security.oauth2.resourceserver.authorizationServer?.issuer ?? '';
-    super({ title: 'Waypost exchange', contextPath, views: VIEWS, calls: new URL(issuer).origin });
+    super({ title: 'Waypost exchange', contextPath, views: VIEWS, calls: new URL(issuer).origin, hasWorkers: true });
     this.signIn = { issuer, ...messageexchange.console };
+    this.hasEvidence = messageexchange.evidence.keyFile !== undefined;
   }
 
   @Get('data/sign-in')
   @Header('cache-control', 'no-store')
   howToSignIn(): object {
     return this.signIn;
+  }
+
+  /** So that the page offers only what its user can do. The routes check for themselves. */
+  @Get('data/rights')
+  @Header('cache-control', 'no-store')
+  @RequireUserRole(OPERATOR)
+  rights(@Req() request: Request): object {
+    const caller = callerOf(request);
+    return {
+      mayChange: caller.hasUserRole('b2boperations_#write'),
+      mayRescan: caller.hasUserRole('b2bmessagein_#write'),
+      rescanRole: caller.roleName('b2bmessagein_#write'),
+      hasEvidence: this.hasEvidence,
+    };
   }
 }

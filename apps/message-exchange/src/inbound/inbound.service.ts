@@ -13,7 +13,7 @@ import { PartnerRules } from '../partners/partner-rules.js';
 import { Quotas } from '../partners/quotas.js';
 import type { Payload } from '../payloads/payload.js';
 import { problem } from '../problems.js';
-import { Teams } from '../teams/teams.js';
+import { Teams, type Purpose } from '../teams/teams.js';
 import { ArrivalNotifier } from '../waiting/arrival-notifier.js';
 import { FeedReader } from '../waiting/feed-reader.js';
 
@@ -58,8 +58,8 @@ export class InboundService {
     return this.withinQuota(message, declared.size, false, reserve);
   }
 
-  async find(messageId: string, caller: Caller): Promise<InboundMessage> {
-    const message = await this.teams.find(caller, 'exchange', () => this.lookUps.findInbound(messageId, caller.key));
+  async find(messageId: string, caller: Caller, purpose: Purpose = 'exchange'): Promise<InboundMessage> {
+    const message = await this.teams.find(caller, purpose, () => this.lookUps.findInbound(messageId, caller.key));
     if (!message?.available) throw problem('MESSAGE_NOT_FOUND');
     return message;
   }

@@ -10,6 +10,7 @@ import { FillTablesByStatus1798675200001 } from './1798675200001-fill-tables-by-
 import { AddActorsAndPartnerDetails1798761600000 } from './1798761600000-add-actors-and-partner-details.js';
 import { AddCopiesAndResumableUploads1798848000000 } from './1798848000000-add-copies-and-resumable-uploads.js';
 import { DropIndexesOnStatus1798934400000 } from './1798934400000-drop-indexes-on-status.js';
+import { AddScanFailures1799020800000 } from './1799020800000-add-scan-failures.js';
 
 export const MIGRATIONS = [
   CreateMailboxes1798156800000,
@@ -24,4 +25,5 @@ export const MIGRATIONS = [
   AddActorsAndPartnerDetails1798761600000,
   AddCopiesAndResumableUploads1798848000000,
   DropIndexesOnStatus1798934400000,
+  AddScanFailures1799020800000,
 ];

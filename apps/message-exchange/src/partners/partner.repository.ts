@@ -14,6 +14,7 @@ export interface PartnerRow extends Partner {
   waiting: number;
   overdue: number;
   waitingBytes: number;
+  inboundBytes: number;
   oldestWaitingAt: Date | null;
   lastUploadAt: Date | null;
 }
@@ -23,6 +24,8 @@ const partnersWhere = (condition: string): string => `
   SELECT known.bp_id AS "bpId", coalesce(sent.waiting, 0)::float8 AS waiting, coalesce(sent.overdue, 0)::float8 AS overdue,
     coalesce(sent.waiting_bytes, 0)::float8 AS "waitingBytes", last_poll_at AS "lastPollAt",
     received.last_stored_at AS "lastUploadAt", suspended IS TRUE AS suspended, max_inbound_bytes::float8 AS "maxInboundBytes",
+    (coalesce(received.waiting_bytes, 0) + (SELECT coalesce(sum(size), 0) FROM resumable_upload
+      WHERE bp_id = known.bp_id AND NOT finished AND expires_at > now()))::float8 AS "inboundBytes",
     name, contact, closed IS TRUE AS closed, message_types AS "messageTypes",
     (SELECT min(stored_at) FROM unnest(ARRAY['WAITING', 'OVERDUE']) wanted, LATERAL (
       SELECT stored_at FROM outbound_status m WHERE ${ofPartner('outbound', 'known.bp_id')} AND status = wanted

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import type { ScanStatus } from '@waypost/kafka';
+import type { ScanVerdict } from '../messages/scan-status.js';
 import type { ChunkSink } from '../payloads/payload-store.js';
 
 const PING_TIMEOUT_MS = 5000;
@@ -80,9 +80,13 @@ function writeChunk(socket: Socket, chunk: Buffer): Promise<void> {
 }
 
 /** What clamd's reply to a scan means, or nothing if it is an error that another attempt might not meet. */
-export function verdictOf(reply: string): ScanStatus | undefined {
-  if (reply === 'stream: OK') return 'NO_THREATS_FOUND';
+export function verdictOf(reply: string): ScanVerdict | undefined {
+  if (reply === 'stream: OK') return { status: 'NO_THREATS_FOUND' };
   // clamd reports a limit or a password as a finding, but that says only that the file was not looked at in full.
-  if (/Heuristics\.(Limits\.Exceeded|Encrypted)|size limit exceeded/.test(reply)) return 'SCAN_FAILED';
-  return reply.endsWith(' FOUND') ? 'THREATS_FOUND' : undefined;
+  if (reply.includes('Heuristics.Encrypted')) return { status: 'SCAN_FAILED', failure: 'ENCRYPTED' };
+  if (/Heuristics\.Limits\.Exceeded|size limit exceeded/.test(reply))
+    return { status: 'SCAN_FAILED', failure: 'OVER_LIMIT' };
+  return reply.endsWith(' FOUND')
+    ? { status: 'THREATS_FOUND', threat: reply.replace(/^stream: | FOUND$/g, '') }
+    : undefined;
 }

@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { BackgroundLoops, CallerKey } from '@waypost/concurrency';
-import type { ScanStatus } from '@waypost/kafka';
 import { Problem } from '@waypost/problems';
 import { log, SETTINGS } from '@waypost/service';
 import { Counter } from 'prom-client';
 import { reportBacklog } from '../backlog-metrics.js';
+import type { ScanVerdict } from '../messages/scan-status.js';
 import { ScanRepository, type ScanClaim } from '../messages/store/delivery/scan.repository.js';
 import { FEED } from '../messages/store/listing/arrival.repository.js';
 import type { ChunkSink } from '../payloads/payload-store.js';
@@ -22,11 +22,6 @@ const MAX_FAILURES = 5;
 const MAX_UNRECORDED = 512;
 const HEARTBEAT_MS = 4000;
 const OUTAGE_DELAY_MS = 5000;
-
-interface Verdict {
-  status: ScanStatus;
-  threat?: string;
-}
 
 const verdicts = new Counter({
   name: 'exchange_scan_verdicts_total',
@@ -89,7 +84,7 @@ export class Scanner {
   }
 
   /** Gives nothing if the scan is put off. */
-  private async verdictOn(claim: ScanClaim): Promise<Verdict | undefined> {
+  private async verdictOn(claim: ScanClaim): Promise<ScanVerdict | undefined> {
     try {
       return await this.scan(claim);
     } catch (error) {
@@ -99,14 +94,14 @@ export class Scanner {
       const delayMs = 500 * 2 ** claim.scanFailures * (1 + Math.random());
       if (isOutage(error)) await this.scans.postpone(claim, OUTAGE_DELAY_MS, claim.scanFailures);
       else if (claim.scanFailures + 1 < MAX_FAILURES) await this.scans.postpone(claim, delayMs, claim.scanFailures + 1);
-      else return { status: 'SCAN_FAILED' };
+      else return { status: 'SCAN_FAILED', failure: error instanceof Problem ? 'UNREADABLE' : 'NO_VERDICT' };
       return undefined;
     }
   }
 
-  private async record(claim: ScanClaim, verdict: Verdict): Promise<void> {
+  private async record(claim: ScanClaim, verdict: ScanVerdict): Promise<void> {
     this.unrecorded++;
-    const moved = await this.scans.decide(claim, verdict.status, verdict.threat).finally(() => this.unrecorded--);
+    const moved = await this.scans.decide(claim, verdict).finally(() => this.unrecorded--);
     if (!moved) return;
     verdicts.inc({ status: verdict.status });
     this.changes.announce('inbound', moved);
@@ -114,7 +109,7 @@ export class Scanner {
   }
 
   /** While it runs, the claim is renewed and clamd is asked whether it is still there. */
-  private async scan(claim: ScanClaim): Promise<Verdict> {
+  private async scan(claim: ScanClaim): Promise<ScanVerdict> {
     const giveUp = new AbortController();
     const limit = setTimeout(() => giveUp.abort(new Error('The scan took too long.')), this.settings.timeout);
     const heartbeat = setInterval(() => {
@@ -125,11 +120,11 @@ export class Scanner {
       const read = (sink: ChunkSink): Promise<void> =>
         this.damage.guard('inbound', claim, SCAN, () => this.payloads.read(claim, wholeOf(claim), SCAN, sink));
       const reply = await this.clamd.scan(read, giveUp.signal);
-      const status = verdictOf(reply);
-      if (!status) throw new Error(`clamd answered: ${reply}`);
-      if (status !== 'NO_THREATS_FOUND')
-        log.warn({ messageId: claim.messageId, status, reply }, 'a message is blocked');
-      return { status, threat: status === 'THREATS_FOUND' ? reply.replace(/^stream: | FOUND$/g, '') : undefined };
+      const verdict = verdictOf(reply);
+      if (!verdict) throw new Error(`clamd answered: ${reply}`);
+      if (verdict.status !== 'NO_THREATS_FOUND')
+        log.warn({ messageId: claim.messageId, status: verdict.status, reply }, 'a message is blocked');
+      return verdict;
     } catch (error) {
       throw giveUp.signal.aborted && !isOutage(error) ? giveUp.signal.reason : error;
     } finally {

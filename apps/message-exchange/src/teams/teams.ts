@@ -11,7 +11,7 @@ const OPERATOR_ROLES = {
   change: ['b2boperations_#write'],
 };
 
-/** `exchange` is publishing, collecting, answering and rescanning. */
+/** `exchange` is publishing, collecting and answering. */
 export type Purpose = keyof typeof OPERATOR_ROLES;
 
 /**

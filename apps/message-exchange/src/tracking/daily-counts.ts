@@ -23,6 +23,7 @@ interface Summary extends Pick<Counted, 'counts'> {
   overdue: number;
   blocked: number;
   unanswered: number;
+  rejected: number;
   expired: { count: number; storedFrom: string };
   days: string[];
 }
@@ -49,17 +50,24 @@ export class DailyCounts {
       for (const direction of DIRECTIONS) all.push(await this.counting.run(caller, () => this.count(direction, day)));
     }
     const overdue = (await this.partners.countOverdue('outbound')) + (await this.partners.countOverdue('inbound'));
-    const since = (direction: Direction, status: Status, from: string | number): Promise<number> =>
-      this.counting.run(caller, () => this.statuses.countSince(direction, status, new Date(from)));
-    // What expired in these days was stored a retention earlier.
+    const since = async (status: Status, from: string | number): Promise<number> => {
+      const count = (direction: Direction): Promise<number> =>
+        this.counting.run(caller, () => this.statuses.countSince(direction, status, new Date(from)));
+      return (await count('outbound')) + (await count('inbound'));
+    };
     const start = now - (now % DAY_MS) - (length - 1) * DAY_MS;
+    // What expired in these days was stored a retention earlier.
     const storedFrom = dayOf(Math.max(start - this.settings.messageexchange.retention, 0));
-    const count = (await since('outbound', 'EXPIRED', storedFrom)) + (await since('inbound', 'EXPIRED', storedFrom));
-    const blocked = await since('inbound', 'BLOCKED', 0);
-    const unanswered = (await since('outbound', 'UNANSWERED', 0)) + (await since('inbound', 'UNANSWERED', 0));
+    const attention = {
+      overdue,
+      blocked: await since('BLOCKED', 0),
+      unanswered: await since('UNANSWERED', 0),
+      rejected: await since('REJECTED', start),
+      expired: { count: await since('EXPIRED', storedFrom), storedFrom },
+    };
     const countedAt = new Date(Math.min(...all.map(({ at }) => at.getTime())));
     const counts = all.flatMap((counted) => counted.counts);
-    return { countedAt, overdue, blocked, unanswered, expired: { count, storedFrom }, days, counts };
+    return { countedAt, ...attention, days, counts };
   }
 
   private async count(direction: Direction, day: string): Promise<Counted> {

@@ -2,14 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Caller } from '@waypost/auth';
 import { CallerKey } from '@waypost/concurrency';
 import { AuditRepository } from '../audit/audit.repository.js';
-import { StatusRepository, type Search, type StatusRow } from '../messages/store/searching/status.repository.js';
-import type { Direction, MessageKey } from '../messages/store/tables/directions.js';
+import { StatusRepository, type StatusRow } from '../messages/store/searching/status.repository.js';
+import type { MessageKey } from '../messages/store/tables/directions.js';
 import { PoolShares } from '../messages/store/tables/pool-shares.js';
 import { problem } from '../problems.js';
 import { Teams, type Purpose } from '../teams/teams.js';
 import { eventsOf, type RecordedEvent } from './message-events.js';
-
-export type SearchRequest = Omit<Search, 'types'> & { messageType?: string };
 
 @Injectable()
 export class Statuses {
@@ -37,10 +35,6 @@ export class Statuses {
       ? await this.shares.lookUps.run(shareFor(key, caller), () => this.audit.removalsOf(row))
       : [];
     return { ...row, events: eventsOf(row, removals) };
-  }
-
-  search(direction: Direction, { messageType, ...search }: SearchRequest, caller: Caller): Promise<StatusRow[]> {
-    return this.store.search(direction, { ...search, types: this.teams.typesAmong(messageType, caller, 'see') });
   }
 }
 

@@ -10,6 +10,7 @@ import { Deliveries } from './deliveries.js';
 import { Extensions } from './extensions.js';
 import { Removals } from './removals.js';
 import { RunningDownloads } from './running-downloads.js';
+import { Searches } from './searches.js';
 import { StatusChanges } from './status-changes.js';
 import { Statuses } from './statuses.js';
 
@@ -20,6 +21,7 @@ const providers = [
   Extensions,
   Removals,
   RunningDownloads,
+  Searches,
   StatusChanges,
   Statuses,
 ];

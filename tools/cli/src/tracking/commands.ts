@@ -39,6 +39,7 @@ function addLookUps(program: Command): void {
     'find',
     'search messages, newest first, in each direction that the token may see',
   )
+    .argument('[text]', 'any part of a reference or a file name, or the start of an id, in any letter case')
     .option('--bp-id <id>', BP_ID_HELP)
     .option('--outbound', 'only what was published to partners')
     .option('--inbound', 'only what partners have uploaded')
@@ -53,7 +54,10 @@ function addLookUps(program: Command): void {
     .option('--scan-status <status>', "the malware scan's, such as THREATS_FOUND")
     .option('--limit <count>', 'the most messages to show', wholeNumber, 100)
     .option('--csv', 'print every field as CSV')
-    .action((options: FindOptions & ConnectionOptions) => find(clientFor(options), options));
+    .addOption(new Option('--xlsx <file>', 'save every field as an Excel workbook, with text cells').conflicts('csv'))
+    .action((text: string | undefined, options: FindOptions & ConnectionOptions) =>
+      find(clientFor(options), { ...options, text }),
+    );
 }
 
 function addEvidenceCommands(program: Command): void {

@@ -1,4 +1,4 @@
-import { stringify } from 'csv-stringify/sync';
+import { writeFile } from 'node:fs/promises';
 import { describeStatus, status } from '../exchange/statuses.js';
 import { usage } from '../failure.js';
 import type { Client } from '../http/client.js';
@@ -8,6 +8,7 @@ import { PAGE, search, type Search } from './search.js';
 
 export interface FindOptions extends Search {
   csv?: boolean;
+  xlsx?: string;
 }
 
 const TABLE = {
@@ -20,21 +21,20 @@ const TABLE = {
   REFERENCE: 'partnerExternalReference',
 };
 /** Columns that are shown only if some message has a value for them. */
-const IF_SET = { FILE: 'fileName', 'COPY OF': 'copyOf' };
-const CSV_COLUMNS = [
-  ...Object.values(TABLE),
-  ...['reason', 'downloadedAt', 'answeredAt', 'erasedAt', 'expiresAt', 'contentType', 'size', 'sha256'],
-  ...['topicName', 'groupId', 'partnerTopic', 'scanStatus', 'threat', 'fileName', 'copyOf'],
-];
+const IF_SET = { FILE: 'fileName', 'COPY OF': 'copyOf', ERASED: 'erasedAt' };
 
 export async function find(client: Client, options: FindOptions): Promise<void> {
   if (options.csv && output.json) throw usage('--csv does not go with --json.');
+  if (options.text?.trim() === '') throw usage('The text is empty. If it comes from a variable, that is not set.');
   const { found } = await search(client, options);
   const shown = found.slice(0, options.limit);
-  if (options.csv) {
-    // A spreadsheet would run a partner's text that starts like a formula.
-    const form = { header: true, columns: CSV_COLUMNS, escape_formulas: true, cast: { boolean: String } };
-    process.stdout.write(stringify(shown, form));
+  if (options.xlsx !== undefined) {
+    const { xlsxOf } = await import('@waypost/spreadsheets');
+    await writeFile(options.xlsx, Buffer.from(await (await xlsxOf(shown)).arrayBuffer()));
+    output.result({ file: options.xlsx, messages: shown.length }, `Saved ${shown.length} in ${options.xlsx}.`);
+  } else if (options.csv) {
+    const { csvOf } = await import('@waypost/spreadsheets');
+    process.stdout.write(csvOf(shown));
   } else if (output.json) {
     for (const document of shown) output.result(document, '');
   } else if (shown.length > 0) {

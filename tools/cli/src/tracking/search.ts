@@ -9,6 +9,8 @@ import { output } from '../output.js';
 export interface Search extends Partial<
   Record<'bpId' | 'id' | 'status' | 'type' | 'reference' | 'from' | 'to', string>
 > {
+  /** A part of a reference or a file name, or the start of an id. */
+  text?: string;
   topic?: string;
   group?: string;
   scanStatus?: string;
@@ -18,7 +20,11 @@ export interface Search extends Partial<
 }
 
 export const PAGE = 1000;
-const statusPage = z.object({ messages: z.array(status), next: z.string().optional() });
+const statusPage = z.object({
+  messages: z.array(status),
+  next: z.string().optional(),
+  searchedUntil: z.string().optional(),
+});
 
 /** What a partner gets on the internal API, from the exchange or from the gateway before it. */
 export function isShutOut(error: unknown): error is Failure {
@@ -77,8 +83,9 @@ export function directionsOf({ outbound, inbound, topic, group, scanStatus }: Pa
   return onlyOutbound ? ['outbound'] : onlyInbound ? ['inbound'] : ['outbound', 'inbound'];
 }
 
-function filtersOf({ id, status: wanted, type, reference, from, to }: Search): Values {
+function filtersOf({ id, status: wanted, type, reference, text, from, to }: Search): Values {
   return {
+    q: text,
     messageId: id,
     status: wanted?.toUpperCase(),
     messageType: type,
@@ -97,6 +104,7 @@ async function pagesOf(client: Client, path: string, query: Values, headers: Val
     const page = await client.get(path, { query: { ...query, size, after }, headers }, statusPage);
     found.push(...page.messages);
     after = page.next;
+    if (page.searchedUntil && found.length <= limit) output.notice(`Searched back to ${page.searchedUntil}…`);
   } while (after && found.length <= limit);
   return found;
 }

@@ -12,12 +12,13 @@ import { OPERATOR, tracking, type TrackingInput } from './tracking.requests.js';
 const dailyCounts = z.object({
   countedAt: moment.describe("The oldest count's time. Those of a busy day may be a minute old."),
   overdue: z.int().describe('All overdue messages, also from earlier days.'),
-  blocked: z.int().describe('All blocked uploads, also from earlier days.'),
+  blocked: z.int().describe('All blocked uploads that were not erased, also from earlier days.'),
   unanswered: z.int().describe('All messages that lack a required receipt, also from earlier days.'),
+  rejected: z.int().describe('The rejected messages of these days that were not erased.'),
   expired: z
     .object({ count: z.int(), storedFrom: z.iso.date() })
     .describe(
-      'The expired messages that were stored in these days, or up to one retention before them, in whole days.',
+      'The expired messages that were stored in these days, or up to one retention before them, in whole days. Erased ones are left out.',
     ),
   days: z.array(z.iso.date()).describe('The days that were counted.'),
   counts: z.array(internalStatus.pick({ direction: true, status: true }).extend({ day: z.iso.date(), count: z.int() })),

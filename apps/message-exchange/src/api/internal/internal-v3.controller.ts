@@ -80,7 +80,7 @@ export class InternalV3Controller {
   @ApiResponse({ status: 202, description: 'The outcome will be announced.' })
   @ApiProblems('MESSAGE_NOT_FOUND', 'SCANNING_OFF')
   async scan(@Input(internal.scan) { messageId }: InternalInput<'scan'>, @Req() request: Request): Promise<void> {
-    const message = logPartner(request, await this.inbound.find(messageId, callerOf(request)));
+    const message = logPartner(request, await this.inbound.find(messageId, callerOf(request), 'change'));
     await this.rescans.request(message, callerOf(request));
   }
 }

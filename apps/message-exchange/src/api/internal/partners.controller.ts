@@ -29,6 +29,7 @@ const partner = z.object({
   suspended: z.boolean(),
   closed: z.boolean(),
   messageTypes: z.array(z.string()).optional().describe('The only types that it may upload.'),
+  inboundBytes: z.int().describe('What counts towards its quota: uploads that wait, and unfinished resumable ones.'),
   maxInboundBytes: z.int().optional(),
 });
 

@@ -6,17 +6,17 @@ import { documentOf, Input } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { Direction, MessageKey } from '../../messages/store/tables/directions.js';
+import type { MessageKey } from '../../messages/store/tables/directions.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Removals } from '../../tracking/removals.js';
 import { StatusChanges } from '../../tracking/status-changes.js';
-import { Statuses, type SearchRequest } from '../../tracking/statuses.js';
+import { Statuses } from '../../tracking/statuses.js';
 import { Pages } from '../listing/pages.js';
 import { Polls } from '../listing/polls.js';
-import { next } from '../listing/search-fields.js';
 import { Documents } from '../tracking/documents.js';
 import { ApiReceipt, receipt } from '../tracking/receipts.js';
 import { internalStatus, listedStatus, moment, statusOf } from '../tracking/status-document.js';
+import { statusPage, StatusPages } from '../tracking/status-pages.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { GivesStatus } from './gives-status.js';
 import { logPartner } from './log-partner.js';
@@ -31,10 +31,7 @@ const change = z.object({
 });
 
 const GivesStatuses = (summary: string): MethodDecorator =>
-  applyDecorators(
-    ApiOperation({ summary }),
-    ApiJson(200, 'Newest first.', z.object({ messages: z.array(listedStatus), next })),
-  );
+  applyDecorators(ApiOperation({ summary }), ApiJson(200, 'Newest first.', statusPage(listedStatus)));
 
 @Controller('api/internal/v3')
 @ApiTags('Tracking')
@@ -46,6 +43,7 @@ export class TrackingController {
     private readonly changes: StatusChanges,
     private readonly documents: Documents,
     private readonly pages: Pages,
+    private readonly statusPages: StatusPages,
     private readonly polls: Polls,
   ) {}
 
@@ -67,7 +65,7 @@ export class TrackingController {
     @Input(tracking.searchOutbound) input: TrackingInput<'searchOutbound'>,
     @Res() response: ServerResponse,
   ): Promise<void> {
-    return this.search('outbound', input, response);
+    return this.statusPages.send(response, 'outbound', input, listedStatus);
   }
 
   @Get('inbound')
@@ -77,7 +75,7 @@ export class TrackingController {
     @Input(tracking.searchInbound) input: TrackingInput<'searchInbound'>,
     @Res() response: ServerResponse,
   ): Promise<void> {
-    return this.search('inbound', input, response);
+    return this.statusPages.send(response, 'inbound', input, listedStatus);
   }
 
   @Get('outbound/:bpId/:messageId')
@@ -148,16 +146,5 @@ export class TrackingController {
 
   private async status(key: MessageKey, request: Request): Promise<object> {
     return statusOf(logPartner(request, await this.statuses.trace(key, callerOf(request))));
-  }
-
-  private search(direction: Direction, search: SearchRequest, response: ServerResponse): Promise<void> {
-    return this.pages.search(response, {
-      name: 'messages',
-      size: search.size,
-      after: search.after,
-      list: (piece) => this.statuses.search(direction, { ...search, ...piece }, callerOf(response.req)),
-      cursorOf: ({ cursor }) => cursor,
-      show: (row) => statusOf(row, listedStatus),
-    });
   }
 }

@@ -1,7 +1,9 @@
 import { wholeNumber } from '@waypost/http';
 import { z } from 'zod';
 import { STATUSES } from '../../messages/transitions.js';
-import { messageId } from '../transfer/fields.js';
+import { messageId, yesOrNo } from '../transfer/fields.js';
+
+const LONGEST_TEXT = 256;
 
 export const only = (what: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(`Only messages ${what}.`);
@@ -26,6 +28,16 @@ export const searchQuery = {
   status: z.enum(STATUSES, `must be one of ${STATUSES.join(', ')}`).optional(),
   messageType: only('of this type'),
   partnerExternalReference: only('with this reference'),
+  q: z
+    .string()
+    .trim()
+    .min(1, 'must not be blank')
+    .max(LONGEST_TEXT, `is over the limit of ${LONGEST_TEXT} characters`)
+    .optional()
+    .describe(
+      'Any part of a reference or a file name, or the start of an id, in any letter case. One request reads for about two seconds, so a page can be empty and still have `next`.',
+    ),
+  erased: yesOrNo.describe('Only messages that were erased, or only the others.'),
   from: dayOrTime.describe('Stored at or after this time, or the start of this day in UTC.'),
   to: dayOrTime.describe('Stored before this time, or the start of this day in UTC.'),
   size: pageSize,

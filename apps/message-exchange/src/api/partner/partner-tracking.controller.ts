@@ -4,15 +4,14 @@ import { callerOf, RequirePartnerRole } from '@waypost/auth';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { ApiJson } from '@waypost/openapi';
 import type { Request, Response } from 'express';
-import { z } from 'zod';
 import { shareOf } from '../../messages/memory-share.js';
 import { Deliveries } from '../../tracking/deliveries.js';
 import { Statuses } from '../../tracking/statuses.js';
-import { Pages } from '../listing/pages.js';
-import { next, searchQuery } from '../listing/search-fields.js';
+import { searchQuery } from '../listing/search-fields.js';
 import { Documents } from '../tracking/documents.js';
 import { ApiReceipt, receipt } from '../tracking/receipts.js';
 import { partnerStatus, statusOf } from '../tracking/status-document.js';
+import { statusPage, StatusPages } from '../tracking/status-pages.js';
 import { ApiProblems } from '../transfer/descriptions.js';
 import { bpIdHeader, messagePath } from '../transfer/fields.js';
 import { SuspensionGuard } from './suspension.guard.js';
@@ -28,7 +27,7 @@ export class PartnerTrackingController {
     private readonly statuses: Statuses,
     private readonly deliveries: Deliveries,
     private readonly documents: Documents,
-    private readonly pages: Pages,
+    private readonly pages: StatusPages,
   ) {}
 
   @Put('messages/:messageId/receipt')
@@ -46,23 +45,12 @@ export class PartnerTrackingController {
   @Get('sent')
   @RequirePartnerRole('b2bmessagein_#write')
   @ApiOperation({ summary: 'Search the statuses of your uploads' })
-  @ApiJson(200, 'Newest first.', z.object({ messages: z.array(partnerStatus), next }))
+  @ApiJson(200, 'Newest first.', statusPage(partnerStatus))
   searchSent(
     @Input(search) { 'bp-id': bpId, ...filters }: InputOf<typeof search>,
     @Res() response: Response,
   ): Promise<void> {
-    return this.pages.search(
-      response,
-      {
-        name: 'messages',
-        size: filters.size,
-        after: filters.after,
-        list: (piece) => this.statuses.search('inbound', { ...filters, ...piece, bpId }, callerOf(response.req)),
-        cursorOf: ({ cursor }) => cursor,
-        show: (row) => statusOf(row, partnerStatus),
-      },
-      shareOf(bpId, 'outgoing'),
-    );
+    return this.pages.send(response, 'inbound', { ...filters, bpId }, partnerStatus, shareOf(bpId, 'outgoing'));
   }
 
   @Get('sent/:messageId')

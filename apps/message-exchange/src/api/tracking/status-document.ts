@@ -2,6 +2,7 @@ import { documentOf } from '@waypost/http';
 import { scanStatus } from '@waypost/kafka';
 import { z } from 'zod';
 import { bareMediaType } from '../../messages/media-type.js';
+import { SCAN_FAILURES } from '../../messages/scan-status.js';
 import type { StatusRow } from '../../messages/store/searching/status.repository.js';
 import { DIRECTIONS } from '../../messages/store/tables/directions.js';
 import { STATUSES } from '../../messages/transitions.js';
@@ -57,13 +58,24 @@ export const partnerStatement = partnerStatus.extend({
 export const internalStatus = partnerStatement.extend({
   scanStatus: scanStatus.optional(),
   threat: z.string().optional(),
+  scanFailure: z.enum(SCAN_FAILURES).optional().describe('Why the scan status is `SCAN_FAILED`.'),
+  downloadStarted: z
+    .boolean()
+    .optional()
+    .describe('True if a download has begun and none has finished. The message can then no longer be withdrawn.'),
 });
 
-export const listedStatus = internalStatus.omit({ digestConfirmed: true, events: true });
+export const listedStatus = internalStatus.omit({ digestConfirmed: true, events: true, downloadStarted: true });
 
 export function statusOf(
   row: StatusRow & { events?: RecordedEvent[] },
   document: typeof partnerStatus = internalStatus,
 ): object {
-  return documentOf(document, { ...row, contentType: bareMediaType(row.contentType) });
+  const shown = {
+    ...row,
+    contentType: bareMediaType(row.contentType),
+    scanFailure: row.scanStatus === 'SCAN_FAILED' ? row.scanFailure : undefined,
+    downloadStarted: (row.downloadStarted && !row.downloadedAt) || undefined,
+  };
+  return documentOf(document, shown);
 }

@@ -5,6 +5,7 @@ import type { ScanStatus } from '@waypost/kafka';
 import { SETTINGS } from '@waypost/service';
 import type { Backlog } from '../../../backlog-metrics.js';
 import type { Settings } from '../../../settings.js';
+import type { ScanFailure, ScanVerdict } from '../../scan-status.js';
 import { INBOUND_AVAILABLE } from '../tables/availability.js';
 import { backlogOf } from '../tables/backlog.js';
 import { integer, select, text, uuid, type RowOf } from '../tables/columns.js';
@@ -36,6 +37,7 @@ interface Verdict {
   messageId: string;
   verdict: ScanStatus;
   found?: string;
+  failure?: ScanFailure;
   claim?: string;
 }
 
@@ -54,14 +56,14 @@ const announcement = (
     RETURNING last_position - json_array_length($1) AS before
   ), ${transition(
     'inbound',
-    `locked, ROWS FROM (json_to_recordset($1) AS ("messageId" uuid, verdict text, found text, claim uuid)) WITH ORDINALITY AS given,
+    `locked, ROWS FROM (json_to_recordset($1) AS ("messageId" uuid, verdict text, found text, failure text, claim uuid)) WITH ORDINALITY AS given,
      inbound_message m WHERE message_id = "messageId" AND ${condition} ORDER BY m.bp_id, m.message_id FOR UPDATE OF m`,
-    `scan_status = verdict, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = ${STATUS_AFTER_VERDICT},
+    `scan_status = verdict, scan_failure = failure, scan_due_at = NULL, scan_claim = NULL, scan_failures = 0, status = ${STATUS_AFTER_VERDICT},
      threat_found = verdict = 'THREATS_FOUND' OR (threat_found AND verdict <> 'NO_THREATS_FOUND'),
      threat = CASE WHEN verdict <> 'NO_THREATS_FOUND' THEN coalesce(found, threat) END,
      expires_at = greatest(clock_timestamp() + ${timeOf('$2', 'm.message_type')}, kept_until),
      feed_positions = place || feed_positions`,
-    ['verdict', 'found', 'claim', 'before + ordinality AS place'],
+    ['verdict', 'found', 'failure', 'claim', 'before + ordinality AS place'],
   )}, announced AS (
     INSERT INTO feed_entry (position, message_id, bp_id, message_type, scan_status)
     SELECT feed_positions[1], message_id, partner, message_type, scan_status FROM changed
@@ -115,8 +117,8 @@ export class ScanRepository {
   }
 
   /** Announces the verdict. Gives nothing if the claim no longer held. */
-  decide({ messageId, scanClaim }: ScanClaim, status: ScanStatus, threat?: string): Promise<Moved[] | undefined> {
-    return this.verdicts.submit({ messageId, verdict: status, found: threat, claim: scanClaim });
+  decide({ messageId, scanClaim }: ScanClaim, { status, threat, failure }: ScanVerdict): Promise<Moved[] | undefined> {
+    return this.verdicts.submit({ messageId, verdict: status, found: threat, failure, claim: scanClaim });
   }
 
   /** Announces the message as not scanned. Gives nothing unless it was pending or failed. */

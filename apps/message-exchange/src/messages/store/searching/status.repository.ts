@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, readStatement } from '@waypost/database';
-import type { ScanStatus } from '@waypost/kafka';
 import { STATUSES, type Status } from '../../transitions.js';
-import { nameOf, optional, select, text, time, type RowOf } from '../tables/columns.js';
+import { optional, select, text, time, type RowOf } from '../tables/columns.js';
 import { ofPartner, perDirection, TABLES, type Direction, type MessageKey } from '../tables/directions.js';
 import {
   COPY,
@@ -13,9 +12,11 @@ import {
   PAYLOAD,
   PROGRESS,
   RECEIVERS,
+  scanFailure,
   scanStatus,
   SENDER,
 } from '../tables/message.entities.js';
+import { mailboxOf, matchesSql, reachSql, type Bind, type Search } from './search-sql.js';
 
 const SHARED = {
   ...ID,
@@ -30,7 +31,7 @@ const SHARED = {
 };
 const OWN = {
   outbound: { topicName: text, groupId: optional(text), ...COPY },
-  inbound: { scanStatus, threat: optional(text) },
+  inbound: { scanStatus, scanFailure, threat: optional(text) },
 };
 
 export type StatusRow = RowOf<typeof SHARED> &
@@ -38,26 +39,9 @@ export type StatusRow = RowOf<typeof SHARED> &
     direction: Direction;
     bpId: string;
     storedAt: Date;
-    /** Its place in the order of searches, as `<microseconds>_<id>_<mailbox>`. */
+    /** Its place in the order of searches. */
     cursor: string;
   };
-
-const EQUALITY_FILTERS = ['messageId', 'partnerExternalReference', 'topicName', 'groupId', 'scanStatus'] as const;
-
-export interface Search extends Partial<Record<(typeof EQUALITY_FILTERS)[number], string>> {
-  bpId?: string;
-  /** Without it, all types. */
-  types?: string[];
-  status?: Status;
-  scanStatus?: ScanStatus;
-  from?: Date;
-  to?: Date;
-  after?: string;
-  size: number;
-}
-
-const mailboxOf = (direction: Direction, table: string): string =>
-  direction === 'outbound' ? `${table}.mailbox_id` : '0::bigint';
 
 function columnsOf(direction: Direction): string {
   const { storedAt, bpId } = TABLES[direction];
@@ -75,42 +59,6 @@ const FIND = perDirection((direction) =>
       AND ${direction === 'outbound' ? ofPartner(direction, '$2') : '($2::text IS NULL OR bp_id = $2)'}`,
   ),
 );
-
-/**
- * An id, a reference or a group has an index on the messages. Any other search reads each status from the table by
- * status, and merges them. `bind` turns a value into a parameter.
- */
-function searchSql(direction: Direction, search: Search, bind: (value: unknown) => string): string {
-  const { name, byStatus, owner, ownerOf, storedAt } = TABLES[direction];
-  const isByStatus = !(search.messageId ?? search.partnerExternalReference ?? search.groupId);
-  const [first, at] = isByStatus ? ['s', 's.stored_at'] : ['m', `m.${storedAt}`];
-  const order = (table: string, time: string): string[] => [time, `${table}.message_id`, mailboxOf(direction, table)];
-  const newest = (table: string, time: string): string =>
-    `ORDER BY ${order(table, time).join(' DESC, ')} DESC LIMIT ${search.size}`;
-  const statuses = `${bind(search.status ? [search.status] : STATUSES)}::text[]`;
-  const [microseconds, afterId, afterMailbox] = search.after?.split('_') ?? [];
-  const conditions = [
-    isByStatus ? 's.status = wanted' : `m.status = ANY (${statuses})`,
-    ...EQUALITY_FILTERS.map((filter) => search[filter] && `${first}.${nameOf(filter)} = ${bind(search[filter])}`),
-    search.types && `${first}.message_type = ANY (${bind(search.types)})`,
-    search.bpId && `${first}.${owner} = ${ownerOf(bind(search.bpId))}`,
-    // The primary key starts with the mailbox, so an id alone is looked up in each.
-    direction === 'outbound' &&
-      search.messageId &&
-      !search.bpId &&
-      'm.mailbox_id = ANY (ARRAY(SELECT id FROM mailbox_name))',
-    search.from && `${at} >= ${bind(search.from)}`,
-    search.to && `${at} < ${bind(search.to)}`,
-    search.after &&
-      `(${order(first, at).join()}) < ('epoch'::timestamptz + ${bind(microseconds)} * interval '1 microsecond', ${bind(afterId)}, ${bind(afterMailbox)})`,
-  ];
-  const source = isByStatus
-    ? `${byStatus} s, LATERAL (SELECT * FROM ${name} WHERE ${owner} = s.${owner} AND message_id = s.message_id LIMIT 1) m`
-    : `${name} m`;
-  return `SELECT ${columnsOf(direction)} FROM ${isByStatus ? `unnest(${statuses}) wanted, LATERAL` : ''} (
-      SELECT m.* FROM ${source} WHERE ${conditions.filter(Boolean).join(' AND ')} ${newest(first, at)}
-    ) m ${newest('m', `m.${storedAt}`)}`;
-}
 
 @Injectable()
 export class StatusRepository {
@@ -130,16 +78,30 @@ export class StatusRepository {
     return this.database.read((manager) => manager.query(sql, [STATUSES, `${day}T00:00:00Z`]));
   }
 
+  /** Leaves out what was erased. Only a message whose payload is gone can be, so no other is looked up. */
   async countSince(direction: Direction, status: Status, from: Date): Promise<number> {
-    const sql = `SELECT count(*)::int FROM ${TABLES[direction].byStatus} WHERE status = $1 AND stored_at >= $2`;
+    const { name, byStatus, owner } = TABLES[direction];
+    const sql = `
+      SELECT count(*)::int FROM ${byStatus} s WHERE status = $1 AND stored_at >= $2 AND (ended_at IS NULL OR (
+        SELECT erased_at IS NULL FROM ${name} WHERE ${owner} = s.${owner} AND message_id = s.message_id))`;
     const [row] = await this.database.read((manager) => manager.query<{ count: number }[]>(sql, [status, from]));
     return row?.count ?? 0;
   }
 
   /** Newest first. */
   search(direction: Direction, search: Search): Promise<StatusRow[]> {
+    return this.query((bind) => `SELECT ${columnsOf(direction)} ${matchesSql(direction, search, bind)}`);
+  }
+
+  /** The time back to which this search reads about so many messages. Nothing if it has fewer left to read. */
+  async reachOf(direction: Direction, search: Search, rows: number): Promise<Date | undefined> {
+    const [row] = await this.query<{ reach: Date | null }>((bind) => reachSql(direction, search, bind, rows));
+    return row?.reach ?? undefined;
+  }
+
+  private query<Row>(sqlWith: (bind: Bind) => string): Promise<Row[]> {
     const values: unknown[] = [];
-    const sql = searchSql(direction, search, (value) => `$${values.push(value)}`);
+    const sql = sqlWith((value) => `$${values.push(value)}`);
     return this.database.read((manager) => manager.query(sql, values));
   }
 }

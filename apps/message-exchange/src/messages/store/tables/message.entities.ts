@@ -1,5 +1,6 @@
 import type { ScanStatus } from '@waypost/kafka';
 import type { Payload } from '../../../payloads/payload.js';
+import type { ScanFailure } from '../../scan-status.js';
 import type { Status } from '../../transitions.js';
 import {
   amount,
@@ -61,6 +62,8 @@ export const PAYLOAD: { [Key in keyof Payload]: Column<Payload[Key]> } = {
 export const DIGEST = { size: PAYLOAD.size, sha256: PAYLOAD.sha256 };
 
 export const scanStatus: Column<ScanStatus> = { type: 'text' };
+/** Older releases leave it as it is, so it counts only while the scan status is `SCAN_FAILED`. */
+export const scanFailure: Column<ScanFailure | null> = { type: 'text', nullable: true };
 const positions: Column<string[]> = { type: 'bigint', array: true };
 
 export const status: Column<Status> = { type: 'text' };
@@ -128,6 +131,7 @@ export const InboundEntity = entity('inbound_message', {
   /** Those of its announcements, the latest first. */
   feedPositions: positions,
   scanStatus,
+  scanFailure,
   scanDueAt: optional(time),
   scanClaim: optional(uuid),
   scanFailures: integer,

@@ -1,0 +1,1 @@
+export { csvOf, xlsxOf } from './message-sheets.js';
