@@ -1,6 +1,7 @@
-import { fetchJson, Heading, HOME, Loaded, Pager, parameter, Table, Time, withQuery } from '@waypost/console/page';
+import { Heading, HOME, Loaded, Pager, parameter, Table, Time, withQuery } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import { addressOf } from './addresses.js';
+import type { HistoryView } from '../src/console/views.js';
+import { addressOf, viewOf } from './addresses.js';
 
 const ACTIONS = {
   UPLOADED: 'Uploaded',
@@ -12,30 +13,20 @@ const ACTIONS = {
   UNDEPLOYED: 'Undeployed',
 };
 
-interface Page {
-  entries: {
-    action: keyof typeof ACTIONS;
-    appName: string;
-    appVersion?: string;
-    environment?: string;
-    user?: string;
-    reason?: string;
-    contract?: { messageType: string; messageTypeVersion: string; topic: string };
-    at: string;
-  }[];
-  next?: string;
-}
-
 export function HistoryPage({ environments }: { environments: string[] }): JSX.Element {
-  const [app, environment, after] = ['app', 'environment', 'after'].map(parameter);
-  const addressAfter = (next?: string): string => withQuery(`${HOME}/history`, { app, environment, after: next });
+  const [app, exact, environment, after] = ['app', 'exact', 'environment', 'after'].map(parameter);
+  const addressAfter = (next?: string): string =>
+    withQuery(`${HOME}/history`, { app, exact, environment, after: next });
   return (
     <>
       <Heading name="Who deployed what" />
       <section class="card">
         <form class="controls fields">
           <label>
-            App <input name="app" defaultValue={app} />
+            App <input name="app" defaultValue={app} placeholder="Any part of its name" />
+          </label>
+          <label class="choice">
+            <input type="checkbox" name="exact" value="true" defaultChecked={exact === 'true'} /> Exact name
           </label>
           <label>
             Environment
@@ -48,25 +39,27 @@ export function HistoryPage({ environments }: { environments: string[] }): JSX.E
           </label>
           <button>Filter</button>
         </form>
-        <History appName={app} env={environment} after={after} size="50" older={addressAfter} />
+        <History app={app} exact={exact} environment={environment} after={after} size="50" older={addressAfter} />
         <Pager links={{ Newest: after && addressAfter() }} />
       </section>
     </>
   );
 }
 
-type Props = Partial<Record<'appName' | 'env' | 'after' | 'size', string>> & { older: (after: string) => string };
+type Props = Partial<Record<'app' | 'exact' | 'environment' | 'after' | 'size', string>> & {
+  older: (after: string) => string;
+};
 
 export function History({ older, ...query }: Props): JSX.Element {
   return (
-    <Loaded load={() => fetchJson<Page>(withQuery('/api/history', query))}>
+    <Loaded load={viewOf<HistoryView>(['history'], query)}>
       {({ entries, next }) =>
         entries.length === 0 ? (
           <p class="quiet">Nothing is recorded for this.</p>
         ) : (
           <>
             <Table label="History" columns={['When', 'What', 'App', 'Environment', 'By']}>
-              {entries.map(({ at, action, appName, appVersion, environment, user, reason, contract }) => (
+              {entries.map(({ at, action, appName, appVersion, environment, username, reason, contract }) => (
                 <tr>
                   <td>
                     <Time at={at} />
@@ -81,10 +74,11 @@ export function History({ older, ...query }: Props): JSX.Element {
                     )}
                   </th>
                   <td>
-                    <a href={addressOf('apps', appName, { environment })}>{appName}</a> {appVersion}
+                    <a href={addressOf('apps', appName, { environment: environment ?? undefined })}>{appName}</a>{' '}
+                    {appVersion}
                   </td>
                   <td>{environment && <a href={addressOf('environments', environment)}>{environment}</a>}</td>
-                  <td class="quiet">{user}</td>
+                  <td class="quiet">{username}</td>
                 </tr>
               ))}
             </Table>

@@ -2,7 +2,7 @@ import { Frame, Loaded, NoSuchPage, segments } from '@waypost/console/page';
 import { render, type JSX } from 'preact';
 import type { Overview } from '../src/console/views.js';
 import { environmentAmong, viewOf } from './addresses.js';
-import { AppPage } from './app-page.js';
+import { AppPage } from './app/app-page.js';
 import { EnvironmentPage } from './environment/environment-page.js';
 import { HistoryPage } from './history.js';
 import { HomePage } from './home-page.js';

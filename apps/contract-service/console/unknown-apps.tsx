@@ -11,7 +11,7 @@ export function UnknownApps({ environment }: { environment: string }): JSX.Eleme
       {(apps) =>
         apps.length > 0 && (
           <div class="notice doubt">
-            Deployed without an upload, so their contracts are unknown and not shown:{' '}
+            Deployed without an upload, so their contracts are unknown:{' '}
             <AppList apps={apps} environment={environment} />
           </div>
         )

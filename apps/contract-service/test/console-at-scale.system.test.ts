@@ -92,14 +92,16 @@ const topicOf = (n) => `${LONG}.region-${n}.v1`;
     ).toBe(true);
     await expectToFit('scale-focus');
     await page.locator('.diagram .crowd').click();
-    expect(await rowsOf('Deployed contracts')).toHaveLength(150);
+    expect(await rowsOf('Consumers')).toHaveLength(149);
   });
 
   test('a filter for the last of 110 broken consumers shows its problem alone', async () => {
     await open('/environments/PROD');
-    expect(await textsOf(page.getByRole('heading', { name: 'Problems' }))).toEqual(['Problems 110']);
+    expect(await textsOf(page.getByRole('heading', { name: 'Problems' }))).toEqual(['Problems 1']);
     await page.getByRole('searchbox', { name: 'Filter' }).fill('app-149');
-    expect(await rowsOf('Problems')).toEqual([expect.stringContaining('zz-shared app-149 on 4.0.0 cannot read')]);
+    expect(await rowsOf('Problems')).toEqual([
+      expect.stringContaining('zz-shared OrderEvent 4.0.0, read by app-149, does'),
+    ]);
     expect(await boxes('app')).toContain('app-149 1.0, consumer');
   });
 
@@ -117,7 +119,7 @@ const topicOf = (n) => `${LONG}.region-${n}.v1`;
     }
     expect(await textsOf(page.locator('.notice'))).toEqual([
       expect.stringContaining('so they are unknown'),
-      expect.stringMatching(/^UNKNOWN_APP/),
+      expect.stringMatching(/Warning UNKNOWN_APP/),
     ]);
   });
 

@@ -13,6 +13,8 @@ test.each([
   '/data/environments/a',
   '/data/apps/a',
   '/data/message-types/a',
+  '/data/message-types/a/migration',
+  '/data/history',
 ])('/console%s needs a user', async (path) => expect((await send(`${service.url}/console${path}`)).status).toBe(401));
 
 test('the page allows nothing but its own files', async () => {
@@ -66,8 +68,8 @@ test('the page allows nothing but its own files', async () => {
         `Topic returns, ${TYPE}, ✕ incompatible`,
       ]);
       expect(await textsOf(page.getByRole('region', { name: 'Problems' }).locator('tbody tr'))).toEqual([
-        `✕ Incompatible returns refunds on 3.0.0 cannot read the ${TYPE} 1.0.0 of shop, at currency.`,
-        `? No producer ${MARKUP} ${MARKUP} reads ${TYPE}, and nothing here writes it.`,
+        `✕ Incompatible returns ${TYPE} 3.0.0, read by refunds, does not fit ${TYPE} 1.0.0, written by shop, at currency.`,
+        `? No producer ${MARKUP} ${TYPE} is read by ${MARKUP}, and nothing here writes it.`,
       ]);
       await expectToFit('environment');
       await page.getByRole('link', { name: 'billing 2.7, consumer' }).focus();
@@ -106,7 +108,7 @@ test('the page allows nothing but its own files', async () => {
       await open('/apps/shop');
       expect(await textsOf(page.locator('.tabs a'))).toEqual(['PROD 4.2', 'TEST 4.3']);
       const rows = await textsOf(page.getByRole('region', { name: 'Updates of' }).locator('tbody tr'));
-      expect(rows[2]).toMatch(/^2\.0\.0 ✕ Blocked Consumers first billing 2\.7, consumer on orders, at count/);
+      expect(rows[2]).toMatch(/^2\.0\.0 ✕ Blocked Consumers first Does not fit billing, refunds, at count, currency$/);
       expect(rows[3]).toBe('3.0.0 ✓ Safe Producers first');
       await expectToFit('app');
       await page.locator('.tabs').getByRole('link', { name: 'TEST' }).click();

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
-import { addressOf } from '../addresses.js';
 import { lay, LINE_HEIGHT, WIDTH, type Box, type Edge } from './layout.js';
-import type { DrawnTopic } from './selection.js';
+import type { DrawnTopic } from './sides.js';
 
 export function Diagram({
   topics,
@@ -12,7 +11,7 @@ export function Diagram({
   environment: string;
   app?: string;
 }): JSX.Element {
-  const { height, nodes, edges } = lay(topics);
+  const { height, nodes, edges } = lay(topics, environment);
   return (
     <svg
       class="diagram"
@@ -33,19 +32,19 @@ export function Diagram({
         <path d="M0 0L10 5L0 10z" />
       </marker>
       {edges.map((edge) => (
-        <path class={edge.broken ? 'line bad' : 'line'} d={pathOf(edge)} marker-end="url(#arrow)" />
+        <path class={`line ${edge.tone}`} d={pathOf(edge)} marker-end="url(#arrow)" />
       ))}
       {edges.map((edge) => (
-        <g class={edge.broken ? 'label bad' : 'label'}>
+        <g class={`label ${edge.tone}`}>
           <Labelled box={edge} corner={4} />
         </g>
       ))}
       {nodes.map((node) => (
         <a
           class={node.kind}
-          href={addressOf('environments', environment, node.focus)}
+          href={node.address}
           aria-label={node.title}
-          aria-current={app !== undefined && node.focus.app === app}
+          aria-current={app !== undefined && node.appName === app}
         >
           <title>{node.title}</title>
           <Labelled box={node} corner={node.x === WIDTH / 2 ? 20 : 4} bold={node.nameLines} />

@@ -1,6 +1,7 @@
-import type { Query } from '@waypost/console/page';
-import type { CheckedLink } from '../../src/console/views.js';
-import { crowdText, isBroken, toneOf, type DrawnTopic } from './selection.js';
+import type { Link } from '../../src/console/views.js';
+import { addressOf } from '../addresses.js';
+import { addressOfSide, crowdText, toneOf, typesOf, useOf, type DrawnTopic } from './sides.js';
+import { markOf } from './topic-problems.js';
 
 export const [WIDTH, LINE_HEIGHT] = [1130, 17];
 /** The diagram's font is monospaced. */
@@ -27,14 +28,15 @@ export interface Node extends Box {
   title: string;
   /** How many of its lines are its name. */
   nameLines: number;
-  focus: Query;
+  address: string;
+  appName?: string;
 }
 
 /** Its box is that of its label. */
 export interface Edge extends Box {
   from: Box;
   to: Box;
-  broken: boolean;
+  tone: string;
 }
 
 export interface Drawing {
@@ -59,32 +61,38 @@ function boxIn({ x, width }: typeof APPS, texts: string[], padding: number): Box
 function nodeIn(
   column: typeof APPS,
   [name = '', ...notes]: string[],
-  rest: Pick<Node, 'kind' | 'title' | 'focus'>,
+  rest: Pick<Node, 'kind' | 'title' | 'address' | 'appName'>,
 ): Node {
   return { ...boxIn(column, [name, ...notes], 7), nameLines: wrapped(name, column.width).length, ...rest };
 }
 
 /**
- * Each topic gets a band, in the given order, with its producers on the left and its consumers on the right. Each link has
- * a row in it. An app is drawn once on a side, in the row of its first link.
+ * Each topic gets a band, in the given order, with its producers on the left and its consumers on the right. Each of them
+ * has a row in it. An app is drawn once on a side, in the first of its rows.
  */
-export function lay(topics: DrawnTopic[]): Drawing {
+export function lay(topics: DrawnTopic[], environment: string): Drawing {
   const drawing: Drawing = { height: 2, nodes: [], edges: [] };
   const apps = new Map<string, Node>();
   for (const topic of topics) {
-    const types = [...new Set(topic.links.map(({ messageType }) => messageType))];
-    const notes = [...(topic.broken ? ['✕ incompatible'] : []), ...(topic.lacks ? [`? no ${topic.lacks}`] : [])];
-    const texts = [topic.name, types.length === 1 ? types.join() : `${types.length} message types`, ...notes];
-    const focus = { topic: topic.name };
-    const middle = nodeIn(TOPICS, texts, { kind: `topic ${toneOf(topic)}`, title: `Topic ${texts.join(', ')}`, focus });
+    const types = typesOf(topic.links);
+    const texts = [
+      topic.name,
+      types.length === 1 ? types.join() : `${types.length} message types`,
+      ...topic.problems.map(markOf),
+    ];
+    const middle = nodeIn(TOPICS, texts, {
+      kind: `topic ${topic.problems[0]?.tone ?? ''}`,
+      title: `Topic ${texts.join(', ')}`,
+      address: addressOf('environments', environment, { topic: topic.name }),
+    });
     drawing.nodes.push(middle);
 
-    const rowsOf = (role: CheckedLink['role']): Box[][] => {
+    const rowsOf = (role: Link['role']): Box[][] => {
       const onSide = (column: typeof APPS): typeof APPS =>
         role === 'PRODUCER' ? column : { ...column, x: WIDTH - column.x };
-      const row = (node: Node, label: string[], broken: boolean): Box[] => {
+      const row = (node: Node, label: string[], tone: string): Box[] => {
         const [from, to] = role === 'PRODUCER' ? [node, middle] : [middle, node];
-        const edge = { ...boxIn(onSide(LABELS), label, 2), from, to, broken };
+        const edge = { ...boxIn(onSide(LABELS), label, 2), from, to, tone };
         edge.width = Math.max(0, ...edge.lines.map(({ length }) => length * CHARACTER_WIDTH + 8));
         drawing.edges.push(edge);
         if (drawing.nodes.includes(node)) return [edge];
@@ -92,21 +100,22 @@ export function lay(topics: DrawnTopic[]): Drawing {
         return [edge, node];
       };
       const { shown, crowd } = topic[role];
-      const rows = shown.map((link) => {
-        const { appName, appVersion, messageType, messageTypeVersion } = link;
+      const rows = shown.map((party) => {
+        const [{ appName, appVersion }] = party;
         const title = `${appName} ${appVersion}, ${role.toLowerCase()}`;
+        const address = addressOf('environments', environment, { app: appName });
         const node =
-          apps.get(title) ??
-          nodeIn(onSide(APPS), [appName, appVersion], { kind: 'app', title, focus: { app: appName } });
+          apps.get(title) ?? nodeIn(onSide(APPS), [appName, appVersion], { kind: 'app', title, address, appName });
         apps.set(title, node);
-        const version = `${isBroken(link) ? '✕ ' : ''}${messageTypeVersion}`;
-        return row(node, types.length > 1 ? [messageType, version] : [version], isBroken(link));
+        const { type, text } = useOf(party);
+        return row(node, type && types.length > 1 ? [type, text] : [text], toneOf(party));
       });
       if (crowd.length === 0) return rows;
-      const [broken, title] = [crowd.some(isBroken), crowdText(crowd).join(', ')];
+      const [tone, lines] = [toneOf(crowd.flat()), crowdText(crowd, role)];
+      const address = addressOfSide(environment, topic.name, role);
       return [
         ...rows,
-        row(nodeIn(onSide(APPS), crowdText(crowd), { kind: broken ? 'crowd bad' : 'crowd', title, focus }), [], broken),
+        row(nodeIn(onSide(APPS), lines, { kind: `crowd ${tone}`, title: lines.join(', '), address }), [], tone),
       ];
     };
     drawing.height += placeInBand([[[middle]], rowsOf('PRODUCER'), rowsOf('CONSUMER')], drawing.height) + GAP;

@@ -1,25 +1,28 @@
-import { Badge } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import type { CheckedLink } from '../../src/console/views.js';
+import type { Link } from '../../src/console/views.js';
 import { addressOf } from '../addresses.js';
-import { crowdText, toneOf, type DrawnTopic } from './selection.js';
+import { addressOfSide, crowdText, toneOf, useOf, type DrawnTopic } from './sides.js';
+import { markOf } from './topic-problems.js';
 
 /** Stands in for the diagram on a narrow screen: each topic with its producers above and its consumers below. */
 export function StackedTopics({ topics, environment }: { topics: DrawnTopic[]; environment: string }): JSX.Element {
-  const lines = ({ name: topic, ...sides }: DrawnTopic, wanted: CheckedLink['role']): JSX.Element => (
+  const lines = ({ name: topic, ...sides }: DrawnTopic, role: Link['role']): JSX.Element => (
     <>
-      {sides[wanted].shown.map(({ appName, appVersion, messageType, messageTypeVersion, conflicts }) => (
+      {sides[role].shown.map((party) => {
+        const [[{ appName, appVersion }], { type, text }, tone] = [party, useOf(party), toneOf(party)];
+        return (
+          <p>
+            <a href={addressOf('environments', environment, { app: appName })}>{appName}</a> {appVersion}{' '}
+            <span class="quiet">
+              {role === 'PRODUCER' ? 'writes' : 'reads'} {type}
+            </span>{' '}
+            <span class={tone && `badge ${tone}`}>{text}</span>
+          </p>
+        );
+      })}
+      {sides[role].crowd.length > 0 && (
         <p>
-          <a href={addressOf('environments', environment, { app: appName })}>{appName}</a> {appVersion}{' '}
-          <span class="quiet">
-            {wanted === 'PRODUCER' ? 'writes' : 'reads'} {messageType}
-          </span>{' '}
-          {conflicts.length > 0 ? <Badge tone="bad">{messageTypeVersion}</Badge> : messageTypeVersion}
-        </p>
-      ))}
-      {sides[wanted].crowd.length > 0 && (
-        <p>
-          <a href={addressOf('environments', environment, { topic })}>{crowdText(sides[wanted].crowd).join(', ')}</a>
+          <a href={addressOfSide(environment, topic, role)}>{crowdText(sides[role].crowd, role).join(', ')}</a>
         </p>
       )}
     </>
@@ -30,12 +33,10 @@ export function StackedTopics({ topics, environment }: { topics: DrawnTopic[]; e
         <li>
           {lines(topic, 'PRODUCER')}
           <a
-            class={`stacked-topic ${toneOf(topic)}`}
+            class={`stacked-topic ${topic.problems[0]?.tone ?? ''}`}
             href={addressOf('environments', environment, { topic: topic.name })}
           >
-            <strong>{topic.name}</strong>
-            {topic.broken && ' ✕ incompatible'}
-            {topic.lacks && ` ? no ${topic.lacks}`}
+            <strong>{topic.name}</strong> {topic.problems.map(markOf).join(' ')}
           </a>
           {lines(topic, 'CONSUMER')}
         </li>

@@ -3,12 +3,23 @@ import { RequireAccess } from '@waypost/auth';
 import { ConsoleFiles } from '@waypost/console';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { SETTINGS } from '@waypost/service';
-import { environment, name } from '../names.js';
+import { z } from 'zod';
+import { environment, name, trueOrFalse } from '../names.js';
 import type { Settings } from '../settings.js';
+import { WaysOutService } from '../updates/ways-out.service.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleService } from './console.service.js';
 import { MessageTypeViews } from './message-type-views.js';
-import type { AppView, EnvironmentView, MessageTypeView, Overview, UnknownApp } from './views.js';
+import { RecordsRepository } from './records.repository.js';
+import type {
+  AppView,
+  EnvironmentView,
+  HistoryView,
+  MessageTypeView,
+  MigrationView,
+  Overview,
+  UnknownApp,
+} from './views.js';
 
 const VIEWS = /^(\/(environments|message-types|apps|versions)(\/[^/]+)?|\/history)?$/;
 
@@ -21,6 +32,19 @@ const appRequest = new RequestShape({
   path: { name },
   query: { environment: environment.optional(), version: name.optional() },
 });
+const migrationRequest = new RequestShape({ path: { messageType: name }, query: { environment, to: name } });
+const historyRequest = new RequestShape({
+  query: {
+    app: name.optional(),
+    exact: trueOrFalse.default(false),
+    environment: environment.optional(),
+    after: z
+      .string()
+      .regex(/^\d{1,18}$/, 'must be the number of an entry')
+      .optional(),
+    size: z.enum(['10', '50']).transform(Number),
+  },
+});
 
 /** The page, and the data that it shows. That data is the page's own affair, and no part of the API. */
 @Controller('console')
@@ -31,6 +55,8 @@ export class ConsoleController extends ConsoleFiles {
     private readonly catalogue: CatalogueRepository,
     private readonly views: ConsoleService,
     private readonly typeViews: MessageTypeViews,
+    private readonly records: RecordsRepository,
+    private readonly waysOut: WaysOutService,
   ) {
     super({ title: 'Waypost contracts', contextPath, views: VIEWS });
   }
@@ -57,6 +83,18 @@ export class ConsoleController extends ConsoleFiles {
   @Header('cache-control', 'no-store')
   messageType(@Input(typeRequest) input: InputOf<typeof typeRequest>): Promise<MessageTypeView> {
     return this.typeViews.of(input);
+  }
+
+  @Get('data/message-types/:messageType/migration')
+  @Header('cache-control', 'no-store')
+  migration(@Input(migrationRequest) input: InputOf<typeof migrationRequest>): Promise<MigrationView> {
+    return this.waysOut.migrationOf(input);
+  }
+
+  @Get('data/history')
+  @Header('cache-control', 'no-store')
+  history(@Input(historyRequest) input: InputOf<typeof historyRequest>): Promise<HistoryView> {
+    return this.records.history(input);
   }
 
   @Get('data/apps/:name')

@@ -9,10 +9,11 @@ import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleController } from './console.controller.js';
 import { ConsoleService } from './console.service.js';
 import { MessageTypeViews } from './message-type-views.js';
+import { RecordsRepository } from './records.repository.js';
 
 @Module({
   imports: [ContractsModule, DeploymentsModule, GateModule, RegistryModule, UpdatesModule],
   controllers: [ConsoleController, StartPageController],
-  providers: [ConsoleService, MessageTypeViews, CatalogueRepository],
+  providers: [ConsoleService, MessageTypeViews, CatalogueRepository, RecordsRepository],
 })
 export class ConsoleModule {}

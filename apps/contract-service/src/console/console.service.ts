@@ -14,12 +14,14 @@ import { UpdatesService } from '../updates/updates.service.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { checkedLinks } from './checked-links.js';
 import { asProblemText, notFound } from './problem-text.js';
+import { RecordsRepository } from './records.repository.js';
 import type { AppView, EnvironmentView } from './views.js';
 
 @Injectable()
 export class ConsoleService {
   constructor(
     private readonly catalogue: CatalogueRepository,
+    private readonly records: RecordsRepository,
     private readonly deployments: DeploymentsRepository,
     private readonly landscapes: LandscapeRepository,
     private readonly schemas: StoredSchemas,
@@ -30,7 +32,7 @@ export class ConsoleService {
   async environment(name: string): Promise<EnvironmentView> {
     const { contracts, presumed } = await this.landscapes.of(name);
     const landscape = { contracts: await this.schemas.attachTo(contracts), presumed };
-    return { links: checkedLinks(landscape, this.gate.newComparisons()) };
+    return { links: checkedLinks(landscape, this.gate.newComparisons()), waivers: await this.records.waiversIn(name) };
   }
 
   async app(appName: string, wanted?: string, version?: string): Promise<AppView> {
@@ -58,7 +60,8 @@ export class ConsoleService {
     const contractsUnknown = (await this.catalogue.unknownIn(environment)).some((app) => app.appName === appName);
     const appVersion = version ?? deployments.find((deployment) => deployment.environment === environment)?.appVersion;
     const gate = appVersion === undefined ? undefined : await this.verdictOn({ appName, appVersion, environment });
-    return { ...view, contractsUnknown, gate };
+    const waivers = (await this.records.waiversIn(environment)).filter((waiver) => waiver.appName === appName);
+    return { ...view, contractsUnknown, waivers, gate };
   }
 
   private async verdictOn(deployment: Deployment): Promise<AppView['gate']> {

@@ -24,14 +24,36 @@ export interface Link {
   messageTypeVersion: string;
 }
 
+/** A counterpart, with the fields at fault. */
+export interface Misfit {
+  appName: string;
+  messageTypeVersion: string;
+  locations: string[];
+}
+
 export interface CheckedLink extends Link {
+  /** It is only presumed from another version of its app, or was stored without its key. */
+  unknown: boolean;
   hasCounterpart: boolean;
-  /** The counterparts that it does not fit, each with the fields at fault. */
-  conflicts: { appName: string; messageTypeVersion: string; locations: string[] }[];
+  /** Without a counterpart, some topics of nearly the same name on which it would have one. */
+  similarTopics: string[];
+  conflicts: Misfit[];
+  decoderDefects: Misfit[];
+}
+
+export interface Waiver {
+  appName: string;
+  appVersion: string;
+  user: string;
+  reason: string;
+  /** How many it covers. */
+  findings: number;
+  until: string;
 }
 
 export interface EnvironmentView {
   links: CheckedLink[];
+  waivers: Waiver[];
 }
 
 /** A deployed version whose contracts were not uploaded. */
@@ -59,6 +81,26 @@ export interface MessageTypeView {
   inUse: { reader: string; writer: string; differences: Difference[] }[];
 }
 
+export type Step = Pick<Link, 'appName' | 'role' | 'topic' | 'messageTypeVersion'>;
+
+/** With a `reason` nothing can be proved. With only a `message` there is no way. */
+export type MigrationView = { steps: Step[]; shortest: boolean } | { message: string; reason?: string };
+
+export interface HistoryView {
+  entries: {
+    action:
+      'UPLOADED' | 'CONTRACT_DELETED' | 'RESERVED' | 'RESERVATION_CANCELLED' | 'WAIVED' | 'DEPLOYED' | 'UNDEPLOYED';
+    appName: string;
+    appVersion: string | null;
+    environment: string | null;
+    username: string | null;
+    reason?: string;
+    contract?: Pick<Link, 'messageType' | 'messageTypeVersion' | 'topic'>;
+    at: string;
+  }[];
+  next?: string;
+}
+
 export interface Remark {
   code: string;
   message: string;
@@ -69,6 +111,8 @@ export interface Update {
   safe: boolean;
   rollout: 'any-order' | 'consumers-first' | 'producers-first' | 'in-steps' | 'not-in-place';
   blockers: (Difference & Pick<Link, 'appName' | 'appVersion' | 'role' | 'topic'>)[];
+  omittedBlockers?: number;
+  notices: Remark[];
   refusals?: Remark[];
   problem?: string;
 }
@@ -78,6 +122,7 @@ export interface AppView {
   /** The one that `messageTypes` is about. */
   environment: string;
   contractsUnknown: boolean;
+  waivers: Waiver[];
   /** The gate's answer for the version that was asked about, or else the deployed one. */
   gate?: { version: string; compatible: boolean; message: string } & Record<
     'warnings' | 'notices' | 'waived',

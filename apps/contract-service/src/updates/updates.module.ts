@@ -15,6 +15,6 @@ import { WaysOutService } from './ways-out.service.js';
   imports: [ContractsModule, GateModule, RegistryModule],
   controllers: [UpdatesController, PresetsController, VersionStatusController, WaysOutController],
   providers: [DeployedTypes, UpdatesService, VersionStatusService, WaysOutService],
-  exports: [UpdatesService],
+  exports: [UpdatesService, WaysOutService],
 })
 export class UpdatesModule {}

@@ -1,20 +1,12 @@
-import { Badge, Heading, HOME, Loaded, parameter, Table, withQuery } from '@waypost/console/page';
+import { Badge, Heading, HOME, Loaded, parameter, withQuery } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import type { AppView, Update } from '../src/console/views.js';
-import { addressOf, viewOf } from './addresses.js';
-import { EnvironmentTabs } from './environment-tabs.js';
+import type { AppView } from '../../src/console/views.js';
+import { addressOf, viewOf } from '../addresses.js';
+import { EnvironmentTabs } from '../environment-tabs.js';
+import { History } from '../history.js';
+import { Waivers } from '../waivers.js';
 import { GateAnswer } from './gate-answer.js';
-import { History } from './history.js';
-
-const MOST_BLOCKERS = 3;
-
-const ROLLOUTS: Record<Update['rollout'], string> = {
-  'any-order': 'In any order',
-  'consumers-first': 'Consumers first',
-  'producers-first': 'Producers first',
-  'in-steps': 'Through other versions',
-  'not-in-place': 'Not in place',
-};
+import { Updates } from './updates.js';
 
 export function AppPage({ name, environments }: { name: string; environments: string[] }): JSX.Element {
   return (
@@ -28,7 +20,12 @@ export function AppPage({ name, environments }: { name: string; environments: st
             <App name={name} view={view} environments={environments} />
             <section class="card">
               <h2>History</h2>
-              <History appName={name} size="10" older={() => withQuery(`${HOME}/history`, { app: name })} />
+              <History
+                app={name}
+                exact="true"
+                size="10"
+                older={() => withQuery(`${HOME}/history`, { app: name, exact: 'true' })}
+              />
             </section>
           </>
         )}
@@ -46,7 +43,7 @@ function App({ name, view, environments }: { name: string; view: AppView; enviro
       <EnvironmentTabs
         environments={environments}
         current={environment}
-        addressFor={(other) => addressOf('apps', name, { environment: other })}
+        addressFor={(other) => addressOf('apps', name, { environment: other, version: parameter('version') })}
         noteFor={versionIn}
       />
       {messageTypes.length === 0 ? (
@@ -57,6 +54,7 @@ function App({ name, view, environments }: { name: string; view: AppView; enviro
         </p>
       )}
       <GateAnswer gate={view.gate} environment={environment} />
+      <Waivers waivers={view.waivers} environment={environment} />
       {messageTypes.map((type) => (
         <MessageType environment={environment} {...type} />
       ))}
@@ -97,55 +95,7 @@ function MessageType({
         </p>
       )}
       {!problem && updates.length === 0 && <p>There is no version newer than {currentValue}.</p>}
-      {updates.length > 0 && (
-        <Table label={`Updates of ${messageType}`} columns={['Version', 'For this app', 'Rollout', 'Blocked by']}>
-          {updates.map((update) => (
-            <UpdateRow environment={environment} {...update} />
-          ))}
-        </Table>
-      )}
+      {updates.length > 0 && <Updates updates={updates} messageType={messageType} environment={environment} />}
     </section>
-  );
-}
-
-function UpdateRow({
-  environment,
-  version,
-  safe,
-  rollout,
-  blockers,
-  refusals,
-  problem,
-}: Update & { environment: string }): JSX.Element {
-  return (
-    <tr>
-      <th scope="row">{version}</th>
-      <td>
-        {problem ? (
-          <Badge tone="doubt">Unreadable</Badge>
-        ) : (
-          <Badge tone={safe ? 'good' : 'bad'}>{safe ? 'Safe' : 'Blocked'}</Badge>
-        )}
-      </td>
-      <td class="whole">{ROLLOUTS[rollout]}</td>
-      <td class="prose">
-        {problem ?? refusals?.map(({ message }) => message).join(' ')}
-        <ul class="plain">
-          {blockers.slice(0, MOST_BLOCKERS).map(({ appName, appVersion, role, topic, part, location, message }) => (
-            <li>
-              <a href={addressOf('apps', appName, { environment })}>{appName}</a> {appVersion}, {role.toLowerCase()} on{' '}
-              {topic}, at {part === 'key' && "the key's "}
-              <code>{location}</code>
-              <div class="quiet">{message}</div>
-            </li>
-          ))}
-        </ul>
-        {blockers.length > MOST_BLOCKERS && (
-          <p class="quiet">
-            There are more, which <code>waypost explain</code> lists.
-          </p>
-        )}
-      </td>
-    </tr>
   );
 }

@@ -1,7 +1,7 @@
 import { Table } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import type { Link } from '../src/console/views.js';
-import { addressOf } from './addresses.js';
+import type { Link } from '../../src/console/views.js';
+import { addressOf } from '../addresses.js';
 
 export function DeployedContracts({ links, environment }: { links: Link[]; environment: string }): JSX.Element {
   return (

@@ -1,6 +1,7 @@
 import { Badge } from '@waypost/console/page';
 import type { JSX } from 'preact';
-import type { AppView } from '../src/console/views.js';
+import type { AppView } from '../../src/console/views.js';
+import { Remarks, Sentences } from '../remarks.js';
 
 /** What a pipeline would be told. Asking reserves nothing. */
 export function GateAnswer({ gate, environment }: Pick<AppView, 'gate'> & { environment: string }): JSX.Element {
@@ -9,7 +10,6 @@ export function GateAnswer({ gate, environment }: Pick<AppView, 'gate'> & { envi
     : gate.warnings.length + gate.waived.length > 0
       ? (['doubt', gate.waived.length > 0 ? 'Yes, by a waiver' : 'Yes, with warnings'] as const)
       : (['good', 'Yes'] as const);
-  const remarks = gate ? [...gate.warnings, ...gate.waived, ...gate.notices] : [];
   return (
     <section class="card" aria-label="The gate">
       <h2>Can it be deployed in {environment}?</h2>
@@ -25,26 +25,14 @@ export function GateAnswer({ gate, environment }: Pick<AppView, 'gate'> & { envi
           <Badge tone={tone}>{answer}</Badge> <Sentences text={gate.message} />
         </div>
       )}
-      {remarks.map(({ code, message }) => (
-        <div class="notice doubt">
-          <code>{code}</code> <Sentences text={message} />
-        </div>
-      ))}
+      <Remarks kind="Warning" remarks={gate?.warnings ?? []} />
+      <Remarks kind="Waived" remarks={gate?.waived ?? []} />
+      <Remarks kind="Notice" remarks={gate?.notices ?? []} />
+      {gate?.compatible === false && (
+        <p class="quiet">
+          To deploy it in spite of the check's findings, a write user can run <code>waypost waive</code>.
+        </p>
+      )}
     </section>
-  );
-}
-
-/** On a busy topic the gate says a sentence about each counterpart. */
-function Sentences({ text }: { text: string }): JSX.Element {
-  const sentences = text.split(/(?<=\.) /);
-  if (sentences.length <= 3) return <>{text}</>;
-  return (
-    <>
-      {sentences[0]}
-      <details>
-        <summary>More</summary>
-        {sentences.slice(1).join(' ')}
-      </details>
-    </>
   );
 }

@@ -1,0 +1,32 @@
+import { Badge, type Tone } from '@waypost/console/page';
+import type { JSX } from 'preact';
+import type { Remark } from '../src/console/views.js';
+
+const TONES = { Warning: 'doubt', Waived: 'doubt', Notice: 'neutral' } satisfies Record<string, Tone>;
+
+export function Remarks({ kind, remarks }: { kind: keyof typeof TONES; remarks: Remark[] }): JSX.Element {
+  return (
+    <>
+      {remarks.map(({ code, message }) => (
+        <div class={`notice remark ${TONES[kind]}`}>
+          <Badge tone={TONES[kind]}>{kind}</Badge> <code>{code}</code> <Sentences text={message} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** On a busy topic the gate says a sentence about each counterpart. */
+export function Sentences({ text }: { text: string }): JSX.Element {
+  const sentences = text.split(/(?<=\.) /);
+  if (sentences.length <= 3) return <>{text}</>;
+  return (
+    <>
+      {sentences[0]}
+      <details>
+        <summary>More</summary>
+        {sentences.slice(1).join(' ')}
+      </details>
+    </>
+  );
+}
