@@ -16,16 +16,29 @@ export function Remarks({ kind, remarks }: { kind: keyof typeof TONES; remarks: 
   );
 }
 
+const sentencesOf = (text: string): string[] => text.split(/(?<=\.) /);
+
+/** Each sentence on a line of its own. */
+export function Lines({ text }: { text: string }): JSX.Element {
+  return (
+    <>
+      {sentencesOf(text).map((sentence) => (
+        <div>{sentence}</div>
+      ))}
+    </>
+  );
+}
+
 /** On a busy topic the gate says a sentence about each counterpart. */
 export function Sentences({ text }: { text: string }): JSX.Element {
-  const sentences = text.split(/(?<=\.) /);
+  const sentences = sentencesOf(text);
   if (sentences.length <= 3) return <>{text}</>;
   return (
     <>
       {sentences[0]}
       <details>
         <summary>More</summary>
-        {sentences.slice(1).join(' ')}
+        <Lines text={sentences.slice(1).join(' ')} />
       </details>
     </>
   );

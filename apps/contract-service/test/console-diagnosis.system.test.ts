@@ -33,6 +33,7 @@ const numbers = (length) => Array.from({ length }, (_, n) => n);
       // 5.0.0 and 1.0.0 do not fit each other, and 4.9.0 fits both.
       ...eventFiles(TYPE, { ...FIELDS, '4.9.0': 'string id; int count = 0; int n = 0;', '5.0.0': 'string id; int n;' }),
       ...Object.assign({}, ...TYPES.map((type) => eventFiles(type, { '1.0.0': 'int a;', '2.0.0': 'string a;' }))),
+      ...eventFiles('CalmEvent', Object.fromEntries(numbers(5).map((n) => [`1.${n}.0`, 'int a;']))),
       ...eventFiles('ListEvent', { '1.0.0': 'array<int> a;', '1.1.0': 'array<double> a;' }),
       ...eventFiles('BusyEvent', {
         '1.0.0': 'int a; int b;',
@@ -64,7 +65,7 @@ const numbers = (length) => Array.from({ length }, (_, n) => n);
       ]).toEqual([
         ['till 1.0, producer', 'audit 1.0, consumer', 'ledger 1.0, consumer'],
         [],
-        ['✕ 1 of 5 types', '✕ 1 of 5 types', '5 types'],
+        ['5 types✕ 1 of them', '5 types✕ 1 of them', '5 types'],
       ]);
     });
 
@@ -185,6 +186,31 @@ const numbers = (length) => Array.from({ length }, (_, n) => n);
       );
       await expectToFit('blocked-updates-open');
     });
+  });
+
+  test('four safe updates share a row, which opens to each version', async () => {
+    await deploy(
+      'CALM',
+      'echo',
+      [writes, reads].map((use) => use('1.0.0', { messageType: 'CalmEvent' })),
+    );
+    await open('/apps/echo');
+    await page.getByText('Which versions').click();
+    expect(await rowsOf('Updates of CalmEvent')).toEqual([
+      expect.stringMatching(/^4 versions 1\.1\.0 … 1\.4\.0 ✓ Safe .* 1\.2\.0 .* 1\.3\.0 /),
+    ]);
+  });
+
+  test('of seven problems, the last two are shown on request', async () => {
+    await deploy(
+      'LONELY',
+      'crier',
+      numbers(7).map((n) => writes('1.0.0', { topic: `unheard-${n}` })),
+    );
+    await open('/environments/LONELY');
+    await page.getByText('2 more', { exact: true }).click();
+    expect([(await rowsOf('Problems')).length, (await rowsOf('More problems')).length]).toEqual([5, 2]);
+    await expectToFit('more-problems');
   });
 
   describe('with an app in two environments', () => {
@@ -324,9 +350,9 @@ const numbers = (length) => Array.from({ length }, (_, n) => n);
       await open('/apps/maker?environment=MOVING');
       await page.getByRole('link', { name: 'Through other versions' }).click();
       expect(await rowsOf('Steps')).toEqual([
-        `1 Write ${TYPE} 4.9.0 to orders maker`,
-        `2–3 Read ${TYPE} 5.0.0 from orders packer, taker`,
-        `4 Write ${TYPE} 5.0.0 to orders maker`,
+        `1 maker Write ${TYPE} 4.9.0 to orders`,
+        `2–3 packer, taker Read ${TYPE} 5.0.0 from orders`,
+        `4 maker Write ${TYPE} 5.0.0 to orders`,
       ]);
       await expectToFit('migration');
     });
@@ -336,14 +362,13 @@ const numbers = (length) => Array.from({ length }, (_, n) => n);
       await page.getByLabel('Type version').selectOption('2.0.0');
       await page.getByRole('button', { name: 'Show the steps' }).click();
       expect(await rowsOf('Steps')).toEqual([
-        `1–2 Read ${TYPE} 2.0.0 from orders packer, taker`,
-        `3 Write ${TYPE} 2.0.0 to orders maker`,
+        `1–2 packer, taker Read ${TYPE} 2.0.0 from orders`,
+        `3 maker Write ${TYPE} 2.0.0 to orders`,
       ]);
     });
 
     test('that does not exist names the pairs in the way', async () => {
       await openSteps('4.0.0');
-      await region('Migration').getByText('More').click();
       expect(await noticeOf()).toMatch(/^No published versions lead to 4\.0\.0 on orders\. .* could not read .* at id/);
       await expectToFit('no-migration');
     });

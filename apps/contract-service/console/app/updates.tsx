@@ -79,7 +79,7 @@ function Row({ alike, ...place }: Place & { alike: Group<Update> }): JSX.Element
       <td class="prose">
         {alike.length > 1 ? (
           <details>
-            <summary>{summary || 'Which versions'}</summary>
+            <summary>{summary ?? 'Which versions'}</summary>
             <div class="nested">
               {alike.map((update) => (
                 <Version update={update} {...place} />
@@ -107,10 +107,16 @@ function fieldsOf(blockers: Update['blockers']): string {
   return someOf(blockers.map(({ part, location }) => (part === 'key' ? `the key's ${location}` : location)));
 }
 
-function summaryOf(alike: Group<Update>): string {
+function summaryOf(alike: Group<Update>): JSX.Element | undefined {
   const blockers = alike.flatMap((update) => update.blockers);
-  const apps = someOf(blockers.map(({ appName }) => appName));
-  return [...(apps ? [`Does not fit ${apps}, at ${fieldsOf(blockers)}`] : []), ...codesOf(alike[0])].join('. ');
+  const codes = codesOf(alike[0]).join('. ');
+  if (blockers.length === 0) return codes ? <>{codes}</> : undefined;
+  return (
+    <>
+      Does not fit {someOf(blockers.map(({ appName }) => appName))}, at <code>{fieldsOf(blockers)}</code>
+      {codes && `. ${codes}`}
+    </>
+  );
 }
 
 /** One of the versions that share a row. */
@@ -121,7 +127,11 @@ function Version({ update, ...place }: Place & { update: Update }): JSX.Element 
     <details>
       <summary>
         {update.version}
-        {update.blockers.length > 0 && `, at ${fieldsOf(update.blockers)}`}
+        {update.blockers.length > 0 && (
+          <>
+            , at <code>{fieldsOf(update.blockers)}</code>
+          </>
+        )}
       </summary>
       <Reasons update={update} {...place} />
       <p class="nested">{steps}</p>

@@ -107,8 +107,8 @@ export function lay(topics: DrawnTopic[], environment: string): Drawing {
         const node =
           apps.get(title) ?? nodeIn(onSide(APPS), [appName, appVersion], { kind: 'app', title, address, appName });
         apps.set(title, node);
-        const { type, text } = useOf(party);
-        return row(node, type && types.length > 1 ? [type, text] : [text], toneOf(party));
+        const { what, note } = useOf(party);
+        return row(node, [...(types.length > 1 ? [what] : []), ...(note ? [note] : [])], toneOf(party));
       });
       if (crowd.length === 0) return rows;
       const [tone, lines] = [toneOf(crowd.flat()), crowdText(crowd, role)];

@@ -27,7 +27,7 @@ export function Problems({
     .map((problem) => <Row problem={problem} environment={environment} />);
   if (rows.length === 0) return null;
   return (
-    <section class="card">
+    <section class="card problems">
       <h2>
         Problems <small>{rows.length}</small>
       </h2>

@@ -54,16 +54,14 @@ export function drawable(topics: Topic[], selection: Selection): DrawnTopic[] {
     .filter(({ PRODUCER, CONSUMER }) => (drawn += PRODUCER.shown.length + CONSUMER.shown.length) <= MOST_LINES);
 }
 
-/** What an app uses: its one type with the version, or how many types. */
-export function useOf(party: Party): { type?: string; text: string } {
+/** What an app uses: its one type with the version, or how many types with what is wrong. */
+export function useOf(party: Party): { what: string; note?: string } {
   const [types, broken] = [typesOf(party), typesOf(party.filter(isBroken))];
-  const isPresumed = toneOf(party) === 'doubt';
-  if (types.length > 1) {
-    const sign = broken.length > 0 ? `✕ ${broken.length} of ` : isPresumed ? '? ' : '';
-    return { text: sign + count(types.length, 'type') };
-  }
+  const what = types.length > 1 ? count(types.length, 'type') : types.join();
+  if (toneOf(party) === 'doubt') return { what, note: '? unknown' };
+  if (types.length > 1) return { what, note: broken.length > 0 ? `✕ ${broken.length} of them` : undefined };
   const versions = distinct(party.map(({ messageTypeVersion }) => messageTypeVersion)).join(', ');
-  return { type: types[0], text: isPresumed ? '? unknown' : broken.length > 0 ? `✕ ${versions}` : versions };
+  return { what, note: broken.length > 0 ? `✕ ${versions}` : versions };
 }
 
 export function crowdText(crowd: Party[], role: Link['role']): string[] {

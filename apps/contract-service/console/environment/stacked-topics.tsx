@@ -9,14 +9,14 @@ export function StackedTopics({ topics, environment }: { topics: DrawnTopic[]; e
   const lines = ({ name: topic, ...sides }: DrawnTopic, role: Link['role']): JSX.Element => (
     <>
       {sides[role].shown.map((party) => {
-        const [[{ appName, appVersion }], { type, text }, tone] = [party, useOf(party), toneOf(party)];
+        const [[{ appName, appVersion }], { what, note }, tone] = [party, useOf(party), toneOf(party)];
         return (
           <p>
             <a href={addressOf('environments', environment, { app: appName })}>{appName}</a> {appVersion}{' '}
             <span class="quiet">
-              {role === 'PRODUCER' ? 'writes' : 'reads'} {type}
+              {role === 'PRODUCER' ? 'writes' : 'reads'} {what}
             </span>{' '}
-            <span class={tone && `badge ${tone}`}>{text}</span>
+            <span class={tone && `badge ${tone}`}>{note}</span>
           </p>
         );
       })}

@@ -4,7 +4,7 @@ import type { MigrationView, Step } from '../../src/console/views.js';
 import { addressOf, viewOf } from '../addresses.js';
 import { AppList } from '../app-list.js';
 import { distinct, type Group } from '../groups.js';
-import { Sentences } from '../remarks.js';
+import { Lines } from '../remarks.js';
 
 interface Props {
   messageType: string;
@@ -42,7 +42,7 @@ export function Migration({ messageType, environment, versions, to }: Props): JS
             ) : (
               <div class={view.reason ? 'notice doubt' : 'notice bad'}>
                 {view.reason && <p>No steps can be proved safe.</p>}
-                <Sentences text={view.message} />
+                <Lines text={view.message} />
               </div>
             )
           }
@@ -61,7 +61,7 @@ function Steps({
   if (steps.length === 0) return <p class="notice good">Every app has that version already.</p>;
   return (
     <>
-      <Table label="Steps" columns={['Step', 'Change', 'Apps']}>
+      <Table label="Steps" columns={['Step', 'Apps', 'Change']}>
         {stagesOf(steps).map((stage) => {
           const [{ role, topic, messageTypeVersion }] = stage;
           const number = steps.indexOf(stage[0]) + 1;
@@ -71,12 +71,12 @@ function Steps({
                 {stage.length > 1 ? `${number}–${number + stage.length - 1}` : number}
               </th>
               <td>
+                <AppList apps={stage} environment={environment} />
+              </td>
+              <td class="prose">
                 {role === 'CONSUMER' ? 'Read' : 'Write'} {messageType} <strong>{messageTypeVersion}</strong>{' '}
                 {role === 'CONSUMER' ? 'from' : 'to'}{' '}
                 <a href={addressOf('environments', environment, { topic })}>{topic}</a>
-              </td>
-              <td class="prose half">
-                <AppList apps={stage} environment={environment} />
               </td>
             </tr>
           );
