@@ -29,7 +29,7 @@ export function Filters({ isSet, children }: { isSet: boolean; children: Compone
 export function TextFilter({ label, name }: { label: string; name: string }): JSX.Element {
   return (
     <label>
-      {label} <input name={name} size={12} defaultValue={parameter(name)} />
+      {label} <input name={name} size={9} defaultValue={parameter(name)} />
     </label>
   );
 }

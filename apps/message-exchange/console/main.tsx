@@ -57,7 +57,7 @@ function Console(): JSX.Element {
       sections={{ Overview: '', Messages: 'search', Partners: 'partners', Audit: 'audit' }}
       search={{
         path: '/search',
-        placeholder: 'Reference, file name, id or partner',
+        placeholder: 'Reference, file, id or partner',
         form: aside && segments[0] === 'search' ? FILTERS : undefined,
       }}
       aside={aside}

@@ -55,6 +55,6 @@ export function tellConflict({ source, target, schemaIncompatibilities }: Confli
   const [reader, writer] = source.role === 'CONSUMER' ? [source, target] : [target, source];
   const fields = [...new Set(schemaIncompatibilities.map(placeOf))].slice(0, MAX_TOLD).join(', ');
   const side = ({ appName, appVersion, messageTypeVersion }: Interaction): string =>
-    `${appName} ${appVersion} (on ${messageTypeVersion})`;
+    `${appName} ${appVersion} (with schema ${messageTypeVersion})`;
   return `${side(reader)} ${verb} read the ${source.messageType} that ${side(writer)} writes to ${source.topic}, at ${fields}.`;
 }

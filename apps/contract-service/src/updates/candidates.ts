@@ -43,7 +43,7 @@ export function judgeAgainst(
       .filter(({ incompatibilities }) => incompatibilities.length > 0);
     const defects = kinds.flatMap((contract) =>
       comparisons.decoderDefects(contract, candidate).map(({ message }): Notice => {
-        const other = `${namesOf([contract])} (on ${contract.messageTypeVersion})`;
+        const other = `${namesOf([contract])} (with schema ${contract.messageTypeVersion})`;
         const pair = contract.role === 'CONSUMER' ? `${other} reads ${version}` : `${version} reads ${other}`;
         return { code: 'DECODER_DEFECT', message: `When ${pair}: ${message}` };
       }),
