@@ -1,10 +1,11 @@
 import type { ApiGroup } from '@waypost/openapi';
 import { jsonHttp, runService } from '@waypost/service';
+import { examplesFor } from './api-examples.js';
 import { API_MODULES, AppModule } from './app.module.js';
 import { CONTRACT_PROBLEMS, type Code } from './problems.js';
 import { contractSettings } from './settings.js';
 
-const api: ApiGroup<Code> = {
+const api: Omit<ApiGroup<Code>, 'examples'> = {
   name: 'contracts',
   title: 'Contract service',
   description: 'Which deployed application reads or writes which message type, and which changes are provably safe.',
@@ -19,6 +20,6 @@ await runService({
   settings: contractSettings,
   problems: CONTRACT_PROBLEMS,
   module: AppModule,
-  apiGroups: () => [api],
+  apiGroups: (settings) => [{ ...api, examples: examplesFor(settings) }],
   http: jsonHttp,
 });

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { has, openBrowser } from '@waypost/testing';
+import { has, openBrowser, textsOf } from '@waypost/testing';
 import { gateway, partnerOf, POLL, startExchange, UPLOAD } from './exchange.js';
 
 const exchange = await startExchange({ '.api.media-types': ['application/xml', 'application/json', 'text/csv'] });
-const inBrowser = has('Swagger UI', 'chromium') ? test : test.skip;
+const browser = has('Swagger UI', 'chromium') && (await openBrowser());
+const inBrowser = browser ? test : test.skip;
 
 async function authorize(page, pasted) {
   await page.getByRole('button', { name: 'Authorize' }).first().click();
@@ -17,20 +18,21 @@ inBrowser.each(['/swagger-ui.html', '/swagger-ui.html/'])(
   '%s lists the groups, loads nothing from outside, and uploads a file',
   async (path) => {
     const [partner, id] = [partnerOf(exchange), randomUUID()];
-    const page = await (await openBrowser()).newPage();
+    const page = await browser.newPage();
     const origins = new Set();
     page.on('request', (request) => request.url().startsWith('http') && origins.add(new URL(request.url()).origin));
     await page.goto(`${exchange.url}${path}`);
 
     await authorize(page, gateway.bearer({ bproles: { [partner.bpId]: [UPLOAD] } }).slice('Bearer '.length));
     expect(await page.locator('.topbar option').allTextContents()).toEqual([
+      'partner',
+      'internal',
       'partner-v4',
       'partner-v3',
       'internal-v3',
       'partner-v4-tracking',
       'partner-v4-uploads',
       'internal-v3-tracking',
-      'partner',
     ]);
 
     await page.getByText('Upload a message').click();
@@ -50,7 +52,7 @@ inBrowser.each(['/swagger-ui.html', '/swagger-ui.html/'])(
 
 inBrowser('with a token that is pasted with its scheme, a download saves the very bytes', async () => {
   const partner = partnerOf(exchange);
-  const page = await (await openBrowser()).newPage();
+  const page = await browser.newPage();
   await page.goto(`${exchange.url}/swagger-ui.html`);
   await authorize(page, `${gateway.bearer({ bproles: { [partner.bpId]: [POLL] } })} `);
   await page.getByText('Download a message', { exact: true }).click();
@@ -75,4 +77,30 @@ inBrowser('with a token that is pasted with its scheme, a download saves the ver
     const [download] = await Promise.all([page.waitForEvent('download'), page.locator(`a[download^="${id}"]`).click()]);
     expect(readFileSync(await download.path())).toEqual(bytes);
   }
+});
+
+inBrowser('it opens on a description that has receipts and statuses', async () => {
+  const page = await browser.newPage();
+  await page.goto(`${exchange.url}/swagger-ui.html`);
+  expect(await textsOf(page.locator('.opblock-summary-description'))).toEqual(
+    expect.arrayContaining([
+      'Upload a message',
+      'Acknowledge or reject a message',
+      'Get the status of one of your uploads',
+    ]),
+  );
+});
+
+inBrowser("the token outlasts a change of description, and stays out of the browser's storage", async () => {
+  const token = gateway.bearer({ bproles: { acme: [POLL] } }).slice('Bearer '.length);
+  const page = await browser.newPage();
+  await page.goto(`${exchange.url}/swagger-ui.html`);
+  await authorize(page, token);
+  await page.locator('.topbar select').selectOption({ label: 'partner-v3' });
+  await page.getByRole('heading', { name: 'Partner API (deprecated)' }).waitFor();
+  await page.locator('#operations-Messages-poll .opblock-summary-control').click();
+  await page.getByRole('button', { name: 'Try it out' }).click();
+  await page.getByRole('button', { name: 'Execute' }).click();
+  expect(await page.locator('.live-responses-table tbody .response-col_status').textContent()).toBe('200');
+  expect(await page.evaluate('JSON.stringify([localStorage, sessionStorage, document.cookie])')).not.toContain(token);
 });

@@ -98,7 +98,7 @@ describe("for another team's message, every internal route", () => {
       .flatMap(([path, methods]) =>
         Object.keys(methods).map((method) => `${method} ${path.replace('/api/internal/v3', '')}`),
       );
-    expect(routes.sort()).toEqual(Object.keys(ROUTES).sort());
+    expect([...new Set(routes)].sort()).toEqual(Object.keys(ROUTES).sort());
   });
 
   test.each(Object.entries(ROUTES))('%s gives nothing away', async (route, [expected, ...requests]) => {

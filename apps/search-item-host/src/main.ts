@@ -1,6 +1,7 @@
 import { InputLimits } from '@waypost/http';
 import type { ApiGroup } from '@waypost/openapi';
 import { jsonHttp, runService } from '@waypost/service';
+import { examplesFor } from './api-examples.js';
 import { AppModule } from './app.module.js';
 import { ChangesModule } from './changes/changes.module.js';
 import { IndexingModule } from './indexing/indexing.module.js';
@@ -11,7 +12,7 @@ import { LONGEST_CURSOR } from './searching/cursor.js';
 import { SearchingModule } from './searching/searching.module.js';
 import { hostSettings } from './settings.js';
 
-const api: ApiGroup<Code> = {
+const api: Omit<ApiGroup<Code>, 'examples'> = {
   name: 'search-items',
   title: 'Search item host',
   description:
@@ -37,7 +38,7 @@ await runService({
   settings: hostSettings,
   problems: HOST_PROBLEMS,
   module: AppModule,
-  apiGroups: () => [api],
+  apiGroups: (settings) => [{ ...api, examples: () => examplesFor(settings) }],
   http: (settings) => {
     const { maxValueBytes } = settings.limits;
     const longerValues = new Map([['after', Math.max(maxValueBytes, LONGEST_CURSOR)]]);

@@ -9,7 +9,7 @@ export function jsonSchemaOf(schema: z.core.$ZodType, io: 'input' | 'output' = '
       // A client must pass over the fields that a later release adds to an answer.
       if (io === 'output' && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
       // Generators turn these formats into objects, which no pattern matches.
-      if (jsonSchema.format === 'uuid' || jsonSchema.format === 'date-time') delete jsonSchema.pattern;
+      if (['uuid', 'date', 'date-time'].includes(jsonSchema.format ?? '')) delete jsonSchema.pattern;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum !== Number.MAX_SAFE_INTEGER) return;
       delete jsonSchema.maximum;

@@ -1,14 +1,20 @@
 import { invalidRequest } from '@waypost/problems';
 import { z } from 'zod';
 
+/** It is published, and Swagger UI reads a pattern without the Unicode flag, so it cannot say `\p{Cc}`. */
+// eslint-disable-next-line no-control-regex
+const WITHOUT_CONTROLS = /^[^\x00-\x1f\x7f-\x9f]+$/;
+const UNSTORABLE = 'holds a control character or half of a surrogate pair';
+
 /** Text from a JSON body that is not blank, and that PostgreSQL can hold and index. */
 export function requiredText(maxBytes: number): z.ZodString {
   return z
     .string({
       error: (issue) => (issue.input === undefined || issue.input === null ? 'is required' : 'must be a string'),
     })
-    .regex(/\S/, 'must not be blank')
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'holds a control character or half of a surrogate pair')
+    .refine((text) => text.trim() !== '', 'must not be blank')
+    .regex(WITHOUT_CONTROLS, UNSTORABLE)
+    .refine((text) => !/\p{Cs}/u.test(text), UNSTORABLE)
     .refine((text) => Buffer.byteLength(text) <= maxBytes, `is over the limit of ${maxBytes} bytes`);
 }
 

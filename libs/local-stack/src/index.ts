@@ -1,5 +1,6 @@
 export { atStop, scratchFolder, stopAll } from './clean-up.js';
 export { eventually } from './eventually.js';
+export { EXAMPLE_INDEX_TYPES } from './example-data.js';
 export { startIssuer } from './issuer.js';
 export { LaunchError } from './launch-error.js';
 export { freePort } from './ports.js';

@@ -4,7 +4,9 @@ import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swag
 import { jsonSchemaOf, sendText } from '@waypost/http';
 import { Problem, problemDocument, type Catalogue } from '@waypost/problems';
 import { PROBLEM_CODES } from './api-responses.js';
-import { requestInterceptor } from './swagger-ui.patch.js';
+import { addExamples, type DescribedOperation, type Examples } from './examples.js';
+import { portablePattern } from './portable-pattern.js';
+import { keepAuthorization, requestInterceptor } from './swagger-ui.patch.js';
 
 /** Swagger UI gets descriptions of its own, since it and the generators of clients cannot all be told the same way. */
 export type Reader = 'generator' | 'page';
@@ -19,19 +21,19 @@ export interface ApiGroup<Code extends string = string> {
   modules: Type[];
   /** The codes that any of its routes can answer with. */
   problems: Code[];
+  examples: (reader: Reader) => Examples;
+  /** A second path of its description, for readers who cannot reach `/v3/api-docs`. */
+  alsoAt?: string;
   /** Adds what depends on the settings, or on who reads it. */
   complete?: (document: OpenAPIObject, reader: Reader) => void;
 }
 
-interface Operation {
-  responses: Record<number, object>;
-  [PROBLEM_CODES]?: string[];
-}
+type Operation = DescribedOperation & { [PROBLEM_CODES]?: string[] };
 
 const PAGE_POLICY =
   "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
-/** Serves each group's description at `/v3/api-docs/{group}`, and Swagger UI, from local files, for all of them. */
+/** Serves each group's description at `/v3/api-docs/{group}`, and Swagger UI from local files. It opens on the first. */
 export function serveApiGroups(
   app: INestApplication,
   groups: ApiGroup[],
@@ -42,13 +44,14 @@ export function serveApiGroups(
   const serve = (group: ApiGroup, reader: Reader, path: string): string => {
     let json: string | undefined;
     app.getHttpAdapter().get(path, (_: unknown, response: ServerResponse) => {
-      json ??= JSON.stringify({ ...describe(app, group, catalogue, reader), servers });
+      json ??= JSON.stringify({ ...describe(app, group, catalogue, reader), servers }, withPortablePatterns);
       sendText(response, 'application/json', json);
     });
     return contextPath + path;
   };
   const urls = groups.map((group) => {
     serve(group, 'generator', `/v3/api-docs/${group.name}`);
+    if (group.alsoAt) serve(group, 'generator', group.alsoAt);
     return { name: group.name, url: serve(group, 'page', `/v3/api-docs/${group.name}/swagger-ui`) };
   });
   app.use('/swagger-ui.html', (_: unknown, response: ServerResponse, next: () => void) => {
@@ -60,8 +63,12 @@ export function serveApiGroups(
     raw: false,
     explorer: true,
     customSiteTitle: 'Waypost',
-    swaggerOptions: { urls, spec: null, validatorUrl: null, requestInterceptor },
+    swaggerOptions: { urls, spec: null, validatorUrl: null, requestInterceptor, plugins: [keepAuthorization] },
   });
+}
+
+function withPortablePatterns(key: string, value: unknown): unknown {
+  return key === 'pattern' && typeof value === 'string' ? portablePattern(value) : value;
 }
 
 function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue, reader: Reader): OpenAPIObject {
@@ -79,7 +86,9 @@ function describe(app: INestApplication, group: ApiGroup, catalogue: Catalogue, 
     schemas: { ...document.components?.schemas, Problem: jsonSchemaOf(problemDocument) as object },
   };
   group.complete?.(document, reader);
+  const examples = group.examples(reader);
   for (const operation of Object.values(document.paths).flatMap((path) => Object.values(path) as Operation[])) {
+    addExamples(operation, examples);
     describeProblems(operation, [...group.problems, ...(operation[PROBLEM_CODES] ?? [])], catalogue, reader);
   }
   return document;

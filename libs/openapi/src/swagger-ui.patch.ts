@@ -16,3 +16,11 @@ export function requestInterceptor(request: PageRequest): PageRequest {
   };
   return request;
 }
+
+/**
+ * A plugin, also sent as text. Swagger UI forgets the token when another description is chosen, by restoring an empty
+ * authorization. Its own remedy, `persistAuthorization`, would leave tokens and passwords in the browser's storage.
+ */
+export function keepAuthorization(): object {
+  return { statePlugins: { auth: { wrapActions: { restoreAuthorization: () => () => undefined } } } };
+}

@@ -8,6 +8,14 @@ const problem = (description: string): object => ({
   content: { 'application/problem+json': { schema: { type: 'object' } } },
 });
 
+const itemSchema = z.toJSONSchema(searchItem, {
+  target: 'openapi-3.0',
+  override: ({ jsonSchema }) => {
+    // Generators turn a time into an object, which no pattern matches.
+    if (jsonSchema.format === 'date-time') delete jsonSchema.pattern;
+  },
+});
+
 /** The endpoint as OpenAPI 3.0 paths, to merge into an application's own description. */
 export const SEARCH_ITEMS_PATHS: Record<string, { get: object }> = {
   '/index-api/searchitems': {
@@ -29,7 +37,7 @@ export const SEARCH_ITEMS_PATHS: Record<string, { get: object }> = {
             'index-minor-version': header('integer', 'The minor version of that index.'),
             'index-type': header('string', 'The index type, when `index_major_version` was given.'),
           },
-          content: { 'application/json': { schema: z.toJSONSchema(searchItem, { target: 'openapi-3.0' }) } },
+          content: { 'application/json': { schema: itemSchema } },
         },
         400: problem('A parameter is missing or wrong.'),
         401: problem('There is no authenticated caller.'),

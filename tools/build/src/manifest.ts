@@ -18,6 +18,8 @@ export async function writeManifest(projectRoot: string, outDir: string, importe
     version: workspace.version,
     private: true,
     type: 'module',
+    // Swagger UI's package would otherwise report each installation to its makers.
+    scarfSettings: { enabled: false },
     dependencies: Object.fromEntries(Object.entries(workspace.dependencies).filter(([name]) => imported.has(name))),
   };
   await writeFile(join(outDir, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);

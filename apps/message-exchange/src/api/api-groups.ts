@@ -1,6 +1,7 @@
 import type { ApiGroup } from '@waypost/openapi';
 import type { Code } from '../problems.js';
 import type { Settings } from '../settings.js';
+import { examplesFor } from './api-examples.js';
 import { InternalTrackingModule, InternalV3Module } from './internal/internal-v3.module.js';
 import {
   PartnerTrackingModule,
@@ -11,7 +12,7 @@ import {
 import { XML } from './transfer/media-types.js';
 import { withPayloadsOf } from './transfer/payload-descriptions.js';
 
-const shared: Pick<ApiGroup<Code>, 'authentication' | 'problems'> = {
+const common: Pick<ApiGroup<Code>, 'authentication' | 'problems'> = {
   authentication: 'bearer',
   problems: [
     'INVALID_REQUEST',
@@ -24,8 +25,34 @@ const shared: Pick<ApiGroup<Code>, 'authentication' | 'problems'> = {
   ],
 };
 
+/** Swagger UI lists them in this order, and opens on the first. */
 export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
+  const shared = { ...common, examples: examplesFor(api.mediaTypes) };
   return [
+    {
+      name: 'partner',
+      title: 'Partner API, whole',
+      description:
+        'A business partner uploads and collects messages, answers them with receipts, and reads the statuses of its uploads. Resumable uploads are in the description `partner-v4-uploads`.',
+      version: '4',
+      ...shared,
+      problems: [...shared.problems, 'PARTNER_SUSPENDED'],
+      modules: [PartnerV4Module, PartnerTrackingModule],
+      // The partners' gateway passes on only what lies below `/api/partner`.
+      alsoAt: '/api/partner/openapi.json',
+      complete: withPayloadsOf(api.mediaTypes),
+    },
+    {
+      name: 'internal',
+      title: 'Internal API, whole',
+      description:
+        'An internal application publishes and collects messages, answers them with receipts, and reads their statuses. Operators also manage partners.',
+      version: '3',
+      ...shared,
+      problems: [...shared.problems, 'NO_TEAM'],
+      modules: [InternalV3Module, InternalTrackingModule],
+      complete: withPayloadsOf(api.mediaTypes),
+    },
     {
       name: 'partner-v4',
       title: 'Partner API',
@@ -82,16 +109,6 @@ export function apiGroups({ messageexchange: { api } }: Settings): ApiGroup[] {
       ...shared,
       problems: [...shared.problems, 'NO_TEAM'],
       modules: [InternalTrackingModule],
-    },
-    {
-      name: 'partner',
-      title: 'Partner API, whole',
-      description: 'Version 4 with its tracking, to generate one client from.',
-      version: '4',
-      ...shared,
-      problems: [...shared.problems, 'PARTNER_SUSPENDED'],
-      modules: [PartnerV4Module, PartnerTrackingModule],
-      complete: withPayloadsOf(api.mediaTypes),
     },
   ];
 }

@@ -8,7 +8,7 @@ export const requests = {
     strict: true,
   }),
   failures: new RequestShape({
-    path: { name: z.string().describe('The name of an index.') },
+    path: { name: z.string().describe('The `name` of an index, from `GET /api/indexes`.') },
     query: {
       after: z.string().optional().describe('The last id of the page before.'),
       size: wholeNumber().default(100).describe('The most to list; 100 unless given, and at most 1000.'),

@@ -19,7 +19,7 @@ const TIME = 'must be a time with seconds and a zone, such as 2026-01-31T08:00:0
 const time = z.iso
   .datetime({ offset: true, error: TIME })
   .max(40, TIME)
-  .regex(/(Z|[+-](0\d|1[0-5]):\d\d)$/, TIME)
+  .refine((text) => /(Z|[+-](0\d|1[0-5]):\d\d)$/.test(text), TIME)
   .refine((text) => /^[1-9]/.test(new Date(text).toJSON()), 'must be in the years 1000 to 9999');
 
 export const versionBody = strictBody({
