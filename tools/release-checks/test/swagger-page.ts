@@ -2,9 +2,14 @@ const INVOICE = { name: 'invoice.xml', mimeType: 'application/xml', buffer: Buff
 
 /** Swagger UI on one description, driven as its user would. */
 export async function openSwaggerUi(browser, url, group) {
-  const page = await browser.newPage({ reducedMotion: 'reduce' });
+  const page = await browser.newPage();
   page.setDefaultTimeout(30_000);
   await page.goto(`${url}/swagger-ui.html?urls.primaryName=${group}`);
+  // Laying out the documented answers, and animating, would be much of the browser's work.
+  await page.addStyleTag({
+    content:
+      '.responses-table:not(.live-responses-table) { display: none } *, ::before { animation: none !important; transition: none !important }',
+  });
   await page.locator('.opblock').first().waitFor();
   // Playwright's own click first scrolls and waits for several frames, which adds up over so many routes.
   const press = (locator) => locator.dispatchEvent('click');
