@@ -12,107 +12,107 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: One of the services has no replica that answers.
-          runbook: docs/runbook.md#waypostdown
+          runbook: docs/operation/reference/runbook.md#waypostdown
       - alert: WaypostInternalErrors
         expr: sum by (job) (increase(waypost_problems_total{status="500"}[10m])) > 0
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.job }} has answered with status 500.'
-          runbook: docs/runbook.md#waypostinternalerrors
+          runbook: docs/operation/reference/runbook.md#waypostinternalerrors
       - alert: WaypostUnavailable
         expr: sum by (job, code) (rate(waypost_problems_total{status="503"}[2m])) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.job }} keeps answering {{ $labels.code }}.'
-          runbook: docs/runbook.md#waypostunavailable
+          runbook: docs/operation/reference/runbook.md#waypostunavailable
       - alert: ExchangeEventsLate
         expr: max by (job) (exchange_received_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_event_backlog_age_seconds) > 300 or max by (job) (exchange_status_event_backlog_age_seconds) > 300 or max by (job) (exchange_received_avro_event_backlog_age_seconds) > 300 or max by (job) (exchange_sent_avro_event_backlog_age_seconds) > 300
         for: 2m
         labels: { severity: critical }
         annotations:
           summary: An event has waited over five minutes for the broker.
-          runbook: docs/runbook.md#exchangeeventslate
+          runbook: docs/operation/reference/runbook.md#exchangeeventslate
       - alert: ExchangeScansLate
         expr: max by (job) (exchange_scan_backlog_age_seconds) > 600
         for: 2m
         labels: { severity: critical }
         annotations:
           summary: A message has waited over ten minutes for its malware scan.
-          runbook: docs/runbook.md#exchangescanslate
+          runbook: docs/operation/reference/runbook.md#exchangescanslate
       - alert: ExchangeMessagesBlocked
         expr: sum by (job, status) (increase(exchange_scan_verdicts_total{status!="NO_THREATS_FOUND"}[15m])) > 0
         labels: { severity: warning }
         annotations:
           summary: A message is blocked as {{ $labels.status }}.
-          runbook: docs/runbook.md#exchangemessagesblocked
+          runbook: docs/operation/reference/runbook.md#exchangemessagesblocked
       - alert: ExchangeMessagesOverdue
         expr: max by (job, direction) (exchange_overdue_messages) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: '{{ $value }} {{ $labels.direction }} messages are overdue.'
-          runbook: docs/runbook.md#exchangemessagesoverdue
+          runbook: docs/operation/reference/runbook.md#exchangemessagesoverdue
       - alert: ExchangeMessagesUnanswered
         expr: max by (job, direction) (exchange_unanswered_messages) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: '{{ $value }} {{ $labels.direction }} messages were downloaded, and lack their receipt.'
-          runbook: docs/runbook.md#exchangemessagesunanswered
+          runbook: docs/operation/reference/runbook.md#exchangemessagesunanswered
       - alert: ExchangePayloadDamaged
         expr: sum by (job, direction) (increase(exchange_damaged_payloads_total[1h])) > 0
         labels: { severity: critical }
         annotations:
           summary: The stored payload of an {{ $labels.direction }} message differs from its SHA-256.
-          runbook: docs/runbook.md#exchangepayloaddamaged
+          runbook: docs/operation/reference/runbook.md#exchangepayloaddamaged
       - alert: ExchangeMessagesExpired
         expr: sum by (job, direction) (increase(exchange_status_changes_total{status="EXPIRED"}[1h])) > 0
         labels: { severity: critical }
         annotations:
           summary: An {{ $labels.direction }} message has expired without being collected.
-          runbook: docs/runbook.md#exchangemessagesexpired
+          runbook: docs/operation/reference/runbook.md#exchangemessagesexpired
       - alert: ExchangePartnerLimited
         expr: sum by (job, code) (rate(waypost_problems_total{status="429"}[5m])) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: A partner keeps meeting {{ $labels.code }}.
-          runbook: docs/runbook.md#exchangepartnerlimited
+          runbook: docs/operation/reference/runbook.md#exchangepartnerlimited
       - alert: ExchangeSnapshotOld
         expr: max by (job) (exchange_oldest_snapshot_age_transactions) > 20000
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: An open snapshot of the database is {{ $value }} transactions old, and slows down writes.
-          runbook: docs/runbook.md#exchangesnapshotold
+          runbook: docs/operation/reference/runbook.md#exchangesnapshotold
       - alert: ContractRegistrySlow
         expr: histogram_quantile(0.9, sum by (job, le) (rate(contract_registry_operation_seconds_bucket[15m]))) > 5
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: A tenth of the git operations take over five seconds.
-          runbook: docs/runbook.md#contractregistryslow
+          runbook: docs/operation/reference/runbook.md#contractregistryslow
       - alert: ContractUpdatesWithheld
         expr: sum by (job, reason) (increase(contract_fail_closed_total{reason!~"NO_DEPLOYED_CONTRACTS|APP_NOT_DEPLOYED|NO_COUNTERPART"}[6h])) > 0
         for: 6h
         labels: { severity: warning }
         annotations:
           summary: Updates are withheld because of {{ $labels.reason }}.
-          runbook: docs/runbook.md#contractupdateswithheld
+          runbook: docs/operation/reference/runbook.md#contractupdateswithheld
       - alert: SearchEventsMalformed
         expr: sum by (job) (increase(search_events_total{outcome="malformed"}[15m])) > 0
         labels: { severity: warning }
         annotations:
           summary: The search item host has passed over a malformed event.
-          runbook: docs/runbook.md#searcheventsmalformed
+          runbook: docs/operation/reference/runbook.md#searcheventsmalformed
       - alert: SearchConsumerStopped
         expr: max by (job) (avg_over_time(kafka_consumer_running[10m])) < 0.9
         for: 10m
         labels: { severity: warning }
         annotations:
           summary: The search item host is not consuming events.
-          runbook: docs/runbook.md#searchconsumerstopped
+          runbook: docs/operation/reference/runbook.md#searchconsumerstopped
       - alert: SearchIndexBehind
         expr: >-
           max by (job, type) (search_index_lag_seconds{state="LIVE"}) > 300
@@ -121,7 +121,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: An index of {{ $labels.type }} does not keep up with its objects.
-          runbook: docs/runbook.md#searchindexbehind
+          runbook: docs/operation/reference/runbook.md#searchindexbehind
       - alert: SearchDocumentsFailing
         expr: >-
           max by (job, type) (search_index_failed_documents{state!="RETIRED"}) > 0
@@ -130,4 +130,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Objects of {{ $labels.type }} cannot be found, or a new index is held back.
-          runbook: docs/runbook.md#searchdocumentsfailing
+          runbook: docs/operation/reference/runbook.md#searchdocumentsfailing

@@ -6,7 +6,9 @@ import { as, indexType, issuer, mappingFile, outcome, READ, SEARCH, startHost, W
 // The host has only the role that the manual gives, so every test here also shows that this role is enough.
 const openSearch = await startOpenSearch({ secured: true });
 const login = { username: 'host', password: 'Signs-at-42-crossings' };
-const [role] = /^\{\n +"cluster_permissions"[^`]+/m.exec(readFileSync(`${WORKSPACE}docs/indexing.md`, 'utf8'));
+const [role] = /^\{\n +"cluster_permissions"[^`]+/m.exec(
+  readFileSync(`${WORKSPACE}docs/search/index-your-objects.md`, 'utf8'),
+);
 await openSearch.call('PUT', '/_plugins/_security/api/roles/waypost', JSON.parse(role));
 await openSearch.call('PUT', '/_plugins/_security/api/internalusers/host', {
   password: login.password,

@@ -69,14 +69,14 @@ test.each(['.', ...SERVICES.map((service) => `dist/apps/${service}`)])(
 );
 
 test('the settings page has every setting, and no other', () => {
-  const documented = [...readFileSync('docs/settings.md', 'utf8').matchAll(/^\| `([a-z][\w.-]+)`/gm)].map(
-    ([, name]) => `svc.${name}`,
-  );
+  const documented = [
+    ...readFileSync('docs/operation/reference/settings.md', 'utf8').matchAll(/^\| `([a-z][\w.-]+)`/gm),
+  ].map(([, name]) => `svc.${name}`);
   expect(documented.sort()).toEqual([...new Set(SERVICES.flatMap(settingsOf))].sort());
 });
 
 test.each(SERVICES)('the errors page has the catalogue of %s, and nothing else', (service) => {
-  const sections = readFileSync('docs/errors.md', 'utf8').split(/^## /m);
+  const sections = readFileSync('docs/operation/reference/errors.md', 'utf8').split(/^## /m);
   const rows = sections
     .filter((section) => section.startsWith('Every service') || section.startsWith(service))
     .flatMap((section) => [...section.matchAll(/^\| (\d+) +\| `(\w+)` +\| (.*?) +\|$/gm)]);
@@ -99,9 +99,11 @@ test('every alert has a runbook entry, and uses metrics that a service has', asy
     .flatMap(({ expr }) => expr.match(/\b[a-z]+(_[a-z]+){2,}\b(?!\()/g) ?? [])
     .map((name) => name.replace(/_bucket$/, ''));
   expect([used.length > 5, used.filter((name) => !metrics.includes(name))]).toEqual([true, []]);
-  expect(readFileSync('docs/runbook.md', 'utf8').match(/(?<=^## ).*/gm)).toEqual(rules.map(({ alert }) => alert));
+  expect(readFileSync('docs/operation/reference/runbook.md', 'utf8').match(/(?<=^## ).*/gm)).toEqual(
+    rules.map(({ alert }) => alert),
+  );
   expect(rules.map(({ annotations }) => annotations.runbook)).toEqual(
-    rules.map(({ alert }) => `docs/runbook.md#${alert.toLowerCase()}`),
+    rules.map(({ alert }) => `docs/operation/reference/runbook.md#${alert.toLowerCase()}`),
   );
 });
 

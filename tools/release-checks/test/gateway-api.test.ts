@@ -8,7 +8,9 @@ import { named, ofKind, render } from './manifests.js';
 function withRoute(overlay) {
   const copy = scratchFolder();
   cpSync('k8s', copy, { recursive: true });
-  const [, added] = /```yaml\n(components: .*gateway-api[^`]*)```/.exec(readFileSync('docs/deployment.md', 'utf8'));
+  const [, added] = /```yaml\n(components: .*gateway-api[^`]*)```/.exec(
+    readFileSync('docs/operation/deploy.md', 'utf8'),
+  );
   const file = join(copy, 'overlays', overlay, 'kustomization.yaml');
   writeFileSync(file, readFileSync(file, 'utf8').replace('patches:\n', added));
   return render(join(copy, 'overlays', overlay));
@@ -59,7 +61,7 @@ function secondsOf(duration) {
 
     test.each(['max-upload-time', 'max-wait'])("the route's timeout outlasts the default %s", (limit) => {
       const row = new RegExp(`\`messageexchange.limits.${limit}\` +\\| \`(\\w+)\``);
-      const [, longest] = row.exec(readFileSync('docs/settings.md', 'utf8'));
+      const [, longest] = row.exec(readFileSync('docs/operation/reference/settings.md', 'utf8'));
       expect(secondsOf(route.spec.rules[0].timeouts.request)).toBeGreaterThan(secondsOf(longest));
     });
   },

@@ -13,7 +13,7 @@ test.each([
   ['tools/build/src/bundle.ts', ['message-exchange', 'contract-service', 'search-item-host', 'cli'], ['avro']],
   ['docker/clamd.conf', ['message-exchange', 'drill', 'release-checks'], ['contract-service']],
   ['examples/landscape.yaml', ['contract-service', 'cli', 'release-checks'], ['message-exchange']],
-  ['docs/settings.md', ['release-checks'], ['message-exchange']],
+  ['docs/operation/reference/settings.md', ['release-checks'], ['message-exchange']],
   ['k8s/monitoring/alerts.yaml', ['release-checks'], ['cli']],
   ['jest.config.js', ['avro', 'message-exchange'], []],
 ])('a change to %s affects the projects that run or read it', (file, affected, spared) => {
