@@ -45,20 +45,64 @@ export const contractSettings = z.object({
   limits: section(jsonLimitSettings),
   messagecontract: section({
     users: userSettings,
-    publicUrl: httpUrl().optional(),
-    environments: z.array(text().trim().toUpperCase()).default([]),
+    publicUrl: httpUrl()
+      .optional()
+      .describe('The address that the Renovate presets give. Without it, the address is taken from the request.'),
+    environments: z
+      .array(text().trim().toUpperCase())
+      .default([])
+      .describe(
+        'A list of the environments that exist. Any other environment then gets 400, except in a removal or in the history. Without the list, every name is accepted.',
+      ),
     javaAvroVersion: text()
       .trim()
       .regex(/^\d+\.\d+\.\d+$/, 'must be a release of Apache Avro, such as 1.12.1')
-      .optional(),
-    gate: section({ strict: flag().default(false), backlog: duration().default(7 * 86_400_000) }),
+      .optional()
+      .describe(
+        "The release of Apache Avro that consumers use. With `1.12.2`, a pair of schemas that meets that release's defect counts as incompatible.",
+      ),
+    gate: section({
+      strict: flag()
+        .default(false)
+        .describe('Makes every warning a no, and every update query strict, whatever the caller asks for.'),
+      backlog: duration()
+        .default(7 * 86_400_000)
+        .describe(
+          'How long the gate assumes that the messages of a replaced producer, or of a failed rollout, stay on their topic.',
+        ),
+    }),
     registry: section({
-      allowedUrls: z.array(registryUrl).default([]),
-      credentials: z.array(credentials).default([]),
-      importPaths: z.array(text()).default([]),
-      gitTimeout: duration(3600).default(60_000),
-      maxMirrors: integer(1, 10_000).default(50),
-      maxFileBytes: integer(1024, 20_000_000).default(1_000_000),
+      allowedUrls: z
+        .array(registryUrl)
+        .default([])
+        .describe(
+          'The registries that may be read, as a list of URL prefixes. A prefix matches whole path segments. Without the list, no registry is allowed.',
+        ),
+      credentials: z
+        .array(credentials)
+        .default([])
+        .describe(
+          "How to sign in to registries, as a list. Each entry has a `url` prefix, and the longest matching prefix wins. It also has `username` and `password`, or a bearer `token` such as Bitbucket's access tokens, or `ssh-key-file` and `known-hosts-file`. It may have a `ca-file`.",
+        ),
+      importPaths: z
+        .array(text())
+        .default([])
+        .describe(
+          'Folders with schemas that registries import but do not hold. Their .avdl, .avsc and .avpr files are read at the start, 10 folders deep. Links are followed, and hidden files are left out.',
+        ),
+      gitTimeout: duration(3600)
+        .default(60_000)
+        .describe(
+          'The longest git operation, after which the request gets 503. An operation waits at most half of this time for its mirror.',
+        ),
+      maxMirrors: integer(1, 10_000)
+        .default(50)
+        .describe('The most git mirrors on a replica. Beyond that, the mirror that was used longest ago is removed.'),
+      maxFileBytes: integer(1024, 20_000_000)
+        .default(1_000_000)
+        .describe(
+          'The largest descriptor or schema file. A schema with all its imports may be five times as large. A larger file counts as unreadable.',
+        ),
     }),
   }),
 });

@@ -60,7 +60,7 @@ export type PartnerChange = Partial<Record<'suspended' | 'closed', boolean>> & {
   [Field in 'name' | 'contact' | 'messageTypes' | 'maxInboundBytes']?: Partner[Field] | null;
 };
 
-export interface Rights extends Record<'mayChange' | 'mayRescan' | 'hasEvidence', boolean> {
+export interface Rights extends Record<'mayChange' | 'mayRescan' | 'hasEvidence' | 'isScanning', boolean> {
   rescanRole: string;
 }
 

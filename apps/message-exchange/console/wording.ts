@@ -24,7 +24,7 @@ export function deedOf({ action, maxInboundBytes, messageTypes, until = '' }: Au
     DESCRIBED: 'Name or contact changed',
     EXTENDED: `Extended until ${until.slice(0, 16).replace('T', ' ')} UTC`,
     REDELIVERED: 'Delivered again',
-    RESCANNED: 'Sent to the scanner again',
+    RESCANNED: 'Asked to be scanned again or released',
   };
   return deeds[action] ?? titleOf(action);
 }

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { eventually, KafkaCluster, send, sql, startSchemaRegistry } from '@waypost/testing';
 import { javaConsumer, readWithPython } from './avro-consumers.js';
-import { avroSettings } from './avro-schemas.js';
+import { avroSettings, SENT } from './avro-schemas.js';
 import { idsIn, metric, partnerOf, startExchange, XML } from './exchange.js';
 
 const [cluster, registry] = [await KafkaCluster.start(), await startSchemaRegistry()];
@@ -11,13 +13,14 @@ const brokers = cluster.addresses().join();
 const running = [];
 afterEach(() => Promise.all(running.splice(0).map(({ program }) => program.stop())));
 
-async function relaying() {
+async function relaying(schemas = {}, more = {}) {
   const [received, sent, json] = await Promise.all([1, 2, 3].map(() => cluster.createTopic(randomUUID())));
   const settings = {
     'kafka.bootstrap-servers': cluster.addresses(),
     '.kafka.topic.message-received': json,
-    ...avroSettings({ url: registry.url }, { received, sent }),
+    ...avroSettings({ url: registry.url }, { received, sent }, schemas),
   };
+  Object.assign(settings['.kafka.avro'], more);
   const exchange = await startExchange(settings);
   running.push(exchange);
   return { exchange, settings, topics: { received, sent, json } };
@@ -71,6 +74,48 @@ test("generated Java classes and Confluent's Python deserializer read both event
   expect((await send(`${registry.url}/subjects`)).json).toEqual(
     expect.arrayContaining([`${topics.received}-org.example.b2b.Received`, `${topics.sent}-org.example.b2b.Sent`]),
   );
+});
+
+test("a long's largest default is registered and written exactly, beside the publisher's own name", async () => {
+  const schemas = { 'Sent.avdl': SENT.replace('int priority = 5', 'long priority = 9223372036854775807') };
+  const { exchange, topics } = await relaying(schemas, { publisherService: 'b2b-hub' });
+  await partnerOf(exchange).publish(randomUUID(), 'a');
+  await relayed(exchange);
+  const [[, event]] = await readWithPython(brokers, registry.url, topics.sent);
+  const { schema } = (await send(`${registry.url}/subjects/${topics.sent}-org.example.b2b.Sent/versions/latest`)).json;
+  expect([event.publisher.service, schema]).toEqual(['b2b-hub', expect.stringContaining(':9223372036854775807')]);
+  const { stdout } = await promisify(execFile)('kcat', ['-C', '-e', '-q', '-b', brokers, '-t', topics.sent], {
+    encoding: 'buffer',
+  });
+  expect(stdout.toString('hex')).toContain('feffffffffffffffff01');
+});
+
+test("a version that the subject's mode refuses waits with a hint, and a registered one is found under any mode", async () => {
+  const { exchange, settings, topics } = await relaying();
+  const setMode = (compatibility) =>
+    send(`${registry.url}/config/${topics.sent}-org.example.b2b.Sent`, {
+      method: 'PUT',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ compatibility }),
+    });
+  const publishWith = async (schemas) => {
+    await Promise.all(running.splice(0).map(({ program }) => program.stop()));
+    running.push(
+      await startExchange({ ...settings, ...exchange.shared, ...avroSettings({ url: registry.url }, topics, schemas) }),
+    );
+    await partnerOf(running[0]).publish(randomUUID(), 'a');
+    return running[0];
+  };
+  await partnerOf(exchange).publish(randomUUID(), 'a');
+  await relayed(exchange);
+  await setMode('BACKWARD');
+  const next = await publishWith({ 'Sent.avdl': SENT.replace('int priority = 5', 'string priority = "high"') });
+  await eventually('the way out is logged', () => next.program.output.includes('set the mode of the subject to NONE'));
+  await setMode('NONE');
+  await relayed(next);
+  await setMode('BACKWARD');
+  await relayed(await publishWith({}));
+  expect(await readWithPython(brokers, registry.url, topics.sent)).toHaveLength(3);
 });
 
 test('an event that is delivered again is the same', async () => {

@@ -30,6 +30,10 @@ test.each([
     'Name the folder of base types with svc.messageexchange.kafka.avro.import-paths',
     received('Base.avdl', 'Other.avdl'),
   ],
+  [
+    'cannot be used at the field references.spare',
+    received('record References {', 'record References { union { null, int } spare = 1;'),
+  ],
   ['must have one record that no other type uses', received('record References', 'record Spare {} record References')],
 ])('the start is refused with: %s', async (cause, schemas) => {
   expect(await refusal(settingsWith(schemas))).toContain(cause);

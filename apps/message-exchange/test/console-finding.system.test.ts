@@ -81,7 +81,7 @@ import { asHeader, BINARY, keyFile, OPERATE, outcome, partnerOf, sha256, UPLOAD,
         expect([await references(), asked.filter((url) => /v3.*[?&]q=/.test(url))]).toEqual([['4711'], []]);
         await user.expectToFit('exact');
         await page.getByRole('link', { name: 'Search inside' }).click();
-        await page.waitForURL(/match=part/);
+        await page.waitForURL(/match=4711/);
         expect(await references()).toEqual(['4711', 'INV-2026-004711']);
       });
 
@@ -94,7 +94,7 @@ import { asHeader, BINARY, keyFile, OPERATE, outcome, partnerOf, sha256, UPLOAD,
           await route.fulfill({ json: { ...json, searchedUntil: until } });
         };
         await page.route('**/v3/outbound?*q=4711*', pause, { times: 1 });
-        await user.open('/search?q=4711&match=part');
+        await user.open('/search?q=4711&match=4711');
         expect([await references(), await textsOf(page.locator('.reach'))]).toEqual([
           ['4711'],
           [expect.stringMatching(/back to \d{4}-.* UTC\.$/)],
@@ -103,6 +103,24 @@ import { asHeader, BINARY, keyFile, OPERATE, outcome, partnerOf, sha256, UPLOAD,
         await page.getByRole('link', { name: 'Search further back' }).click();
         await page.waitForURL(/before=/);
         expect(await references()).toEqual(['INV-2026-004711']);
+      });
+
+      test('shows an old upload at once, while the published messages are still being read', async () => {
+        const json = { messages: [], next: 'more', searchedUntil: new Date().toISOString() };
+        await page.route('**/v3/outbound?*q=004712*', (route) => route.fulfill({ json }), { times: 1 });
+        await user.open('/search?q=004712');
+        expect(await textsOf(page.locator('.older tbody th'))).toEqual(['INV-2026-004712']);
+        await user.expectToFit('older');
+      });
+
+      test('Filter stays inside texts until the text changes', async () => {
+        await user.open('/search?q=4711&match=4711');
+        await page.getByLabel('Partner', { exact: true }).fill('acme');
+        await user.press('Filter');
+        await page.waitForURL(/partner=acme/);
+        expect(await references()).toEqual(['4711', 'INV-2026-004711']);
+        await user.search('INV-2026-004711');
+        expect(await textsOf(page.locator('.reach'))).toEqual([expect.stringContaining('exactly this reference')]);
       });
 
       test('Filter searches the text that is in the box now', async () => {
@@ -239,7 +257,7 @@ import { asHeader, BINARY, keyFile, OPERATE, outcome, partnerOf, sha256, UPLOAD,
         const id = await upload('VIRUS-1', THREAT, 'THREATS_FOUND');
         await user.open(`/inbound/${id}`);
         await confirm('Scan again');
-        await page.getByText('Sent to the scanner again').waitFor();
+        await page.getByText('Asked to be scanned again').waitFor();
         await eventually(
           'it has a second verdict',
           async () => (await acme.feed()).json.messages.filter(({ messageId }) => messageId === id).length === 2,

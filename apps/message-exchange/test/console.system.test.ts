@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { faultsOf, has, openBrowser, send, sql, textsOf } from '@waypost/testing';
 import { startConsole, userOf } from './console.js';
-import { COLLECT, OPERATE, outcome, ownIssuer, partnerOf, PUBLISH, refusal, WATCH } from './exchange.js';
+import { COLLECT, OPERATE, outcome, ownIssuer, partnerOf, PUBLISH, refusal, UPLOAD, WATCH } from './exchange.js';
 
 const MARKUP = '=<img src=x onerror=alert(1)>/ü';
 const stack = await startConsole();
@@ -323,6 +323,21 @@ test('the page may call nothing but the exchange and the issuer', async () => {
       await press('Sign in again');
       await page.getByRole('heading', { name: 'Backlog' }).waitFor();
       expect(page.url()).toBe(`${home}/partners/acme`);
+    });
+
+    test('with scanning off, only a message whose scan failed can be released, and the button says so', async () => {
+      await signInWith(OPERATE, UPLOAD);
+      await open(`/inbound/${uploaded}`);
+      expect(await textsOf(page.locator('main button:visible'))).toEqual(['Extend…', 'Erase…']);
+      await sql(
+        plain.databaseUrl,
+        `UPDATE inbound_message SET scan_status = 'SCAN_FAILED', status = 'BLOCKED' WHERE message_id = '${uploaded}'`,
+      );
+      await page.reload();
+      await press('Release unscanned…');
+      await press('Release unscanned');
+      await page.getByText('Not scanned').waitFor();
+      expect(outcome(await acme.collect(uploaded))).toBe('200');
     });
 
     test('somebody who is no operator sees nothing', async () => {

@@ -12,6 +12,7 @@ import {
   openBrowser,
   scratchFolder,
   send,
+  startOAuthBroker,
   TestKeycloak,
   textsOf,
   WORKSPACE,
@@ -21,6 +22,7 @@ import { decodeJwt, decodeProtectedHeader } from 'jose';
 import {
   COLLECT,
   idsIn,
+  metric,
   OPERATE,
   outcome,
   partnerOf,
@@ -107,6 +109,57 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
     const body = new URLSearchParams({ grant_type: 'password', client_id: clientId, username, password });
     return `Bearer ${(await (await fetch(keycloak.tokenUrl(INTERNAL), { method: 'POST', body })).json()).access_token}`;
   }
+
+  describe('and a Kafka that takes its tokens', () => {
+    const [clientId, secret, lifeSeconds] = ['events', `${randomUUID()}+/% é`, 15];
+    let broker;
+    beforeAll(async () => {
+      const attributes = { 'access.token.lifespan': String(lifeSeconds) };
+      await create(`${INTERNAL}/clients`, { ...exampleClient(INTERNAL), clientId, secret, attributes });
+      const issuer = keycloak.issuer(INTERNAL);
+      broker = await startOAuthBroker(issuer, `${issuer}/protocol/openid-connect/certs`, 'waypost');
+    }, 300_000);
+    const access = (topic, password = secret) => ({
+      'kafka.bootstrap-servers': [broker.address],
+      'kafka.tls': { enabled: true, caFile: broker.caFile },
+      'kafka.sasl': { mechanism: 'OAUTHBEARER', tokenUrl: keycloak.tokenUrl(INTERNAL), username: clientId, password },
+      'messageexchange.kafka.topic.message-received': topic,
+    });
+
+    test('events reach the host, also after the first tokens have expired', async () => {
+      const settings = access(randomUUID());
+      const partner = partnerOf(await startExchange(settings));
+      const databaseUrl = await newDatabase();
+      const host = await LocalService.start('search-item-host', {
+        ...settings,
+        ...ownIssuer(),
+        'datasource.url': databaseUrl,
+      });
+      const isKnown = async (id) => {
+        const reader = await keycloak.bearer(INTERNAL, 'index-writer', SECRETS.WAYPOST_INDEX_WRITER_SECRET);
+        const query = { index_type: 'B2BMessage', origin_id: id };
+        return (await send(`${host.url}/index-api/searchitems`, { query, ...as(reader) })).status === 200;
+      };
+      const [first, second] = [randomUUID(), randomUUID()];
+      await partner.upload(first, 'a');
+      await eventually('the host has the first', () => isKnown(first), 60);
+      const { exp } = claimsOf(await keycloak.bearer(INTERNAL, clientId, secret));
+      await eventually('those tokens have expired', () => Date.now() / 1000 > exp + 1, 60);
+      await partner.upload(second, 'a');
+      await eventually('the host has the second', () => isKnown(second), 60);
+      expect(await broker.client.events(settings['messageexchange.kafka.topic.message-received'])).toHaveLength(2);
+      await host.program.stop();
+    });
+
+    test('a wrong secret is named in the log, and the event waits', async () => {
+      const topic = randomUUID();
+      const refused = await startExchange(access(topic, 'wrong'));
+      await partnerOf(refused).upload(randomUUID(), 'a');
+      await eventually('the cause is logged', () => refused.program.output.includes('The issuer answered 401'));
+      expect(await metric(refused, 'exchange_received_event_backlog')).toBe(1);
+      await refused.program.stop();
+    });
+  });
 
   test("a partner's client credentials give a token for its mailbox", async () => {
     const token = await partnerToken();

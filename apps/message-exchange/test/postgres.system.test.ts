@@ -106,7 +106,15 @@ describe('while the synchronous standby is away', () => {
       'datasource.url': url.replace('127.0.0.1', 'localhost'),
       'datasource.ca-file': certificate.certFile,
     };
-    expect(await refusal(byName)).toContain('does not match');
+    expect(await refusal(byName)).toMatch(/does not match.*svc.datasource.verify-name/);
+  });
+
+  test('with verify-name false, is trusted under any name, and still only under its CA', async () => {
+    const byName = { 'datasource.url': url.replace('127.0.0.1', 'localhost'), 'datasource.verify-name': false };
+    const exchange = await startExchange({ ...byName, 'datasource.ca-file': certificate.certFile });
+    expect((await partnerOf(exchange).upload(randomUUID(), 'a')).status).toBe(201);
+    expect(await refusal({ ...byName, 'datasource.ca-file': makeCertificate().certFile })).toMatch(/self.signed/);
+    expect(await refusal(byName)).toContain('ca-file is required');
   });
 });
 

@@ -105,3 +105,11 @@ describe('among more messages than one step reads', () => {
     expect(await allFrom(json.next, 100)).toEqual(needles.slice(3));
   });
 });
+
+test('erased messages are found apart from the others', async () => {
+  const [partner, kept, erased] = [partnerOf(exchange, 'erasing', { sub: 'sales' }), randomUUID(), randomUUID()];
+  for (const id of [kept, erased]) await partner.publish(id, '<a/>');
+  await partner.erase('outbound', erased);
+  const found = async (wanted) => idsIn(await partner.search('outbound', { bpId: 'erasing', erased: wanted }));
+  expect([await found('true'), await found('false')]).toEqual([[erased], [kept]]);
+});

@@ -85,7 +85,7 @@ describe.each([
     const others = [UPLOAD, POLL, PUBLISH, COLLECT].filter((other) => other !== role);
     const refused = [
       right.bearer(claims([...others, role.toUpperCase(), `x${role}`])),
-      right.bearer(claims(role)),
+      right.bearer(claims(`${role} ${others[0]}`)),
       right.bearer(
         forPartners ? { userroles: [role], bproles: { other: [role] } } : { bproles: { [partner.bpId]: [role] } },
       ),
@@ -202,5 +202,34 @@ describe('roles-claim', () => {
     const program = (await prepareExchange({ [name]: value, 'datasource.url': exchange.databaseUrl })).launch();
     expect(await program.ended).toBe(1);
     expect(program.output).toMatch(new RegExp(`svc.${name} must .* such as /realm_access/roles`));
+  });
+});
+
+describe('an issuer like AD FS', () => {
+  let issuer, own, feedWith;
+  beforeAll(async () => {
+    issuer = await TestIssuer.start();
+    issuer.oddKeys = [null, 'text', { kty: 'RSA', kid: 7 }, { kty: 'EC', kid: 'cut', x: '' }];
+    own = await startExchange({ 'security.oauth2.resourceserver.authorization-server.issuer': issuer.url });
+    feedWith = async (...token) => (await partnerOf(own).feed(as(issuer.bearer(...token)))).status;
+  });
+
+  test('has its good keys used beside malformed ones, which are logged', async () => {
+    expect(await feedWith({ userroles: [COLLECT] })).toBe(200);
+    await eventually('they are logged', () => own.program.output.includes('"malformed":4'));
+  });
+
+  test('may give a single role as a string, which must be the whole role', async () => {
+    expect([await feedWith({ userroles: COLLECT }), await feedWith({ userroles: `${PUBLISH} ${COLLECT}` })]).toEqual([
+      200, 403,
+    ]);
+  });
+
+  test('may name its keys by x5t, and both work during a change', async () => {
+    const old = issuer.bearer({ userroles: [COLLECT], jti: 'unseen' }, issuer.thumbprintHeader());
+    issuer.rotate({ keepOld: true });
+    expect(await feedWith({ userroles: [COLLECT] }, issuer.thumbprintHeader())).toBe(200);
+    expect((await partnerOf(own).feed(as(old))).status).toBe(200);
+    expect(await feedWith({ userroles: [COLLECT] }, { kid: undefined, x5t: 'unknown' })).toBe(401);
   });
 });

@@ -1,4 +1,5 @@
-import { isSameSchema, readSchemas, toSchemaJson } from './index.js';
+import fc from 'fast-check';
+import { isSameSchema, jsonText, readSchemas, toSchemaJson } from './index.js';
 
 const read = async (path, text) => readSchemas({ path, content: Buffer.from(text) }, async () => undefined);
 
@@ -20,4 +21,17 @@ test('a schema that is written as JSON reads as the same schema', async () => {
     { type: 'long', logicalType: 'timestamp-millis' },
   ]);
   expect(isSameSchema((await read('a.avsc', JSON.stringify(json))).main, ownTypes[0])).toBe(true);
+});
+
+test('any long and any text keep their value as defaults', async () => {
+  const property = fc.asyncProperty(
+    fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+    fc.string({ unit: 'binary' }),
+    async (long, text) => {
+      const fields = `[{"name":"a","type":{"type":"array","items":"long"},"default":[${long}]},{"name":"b","type":"string","default":${JSON.stringify(text)}}]`;
+      const written = `{"type":"record","name":"R","namespace":"n","fields":${fields}}`;
+      expect(jsonText(toSchemaJson((await read('a.avsc', written)).main))).toBe(written);
+    },
+  );
+  await fc.assert(property, { seed: 28 });
 });

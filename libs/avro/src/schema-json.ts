@@ -1,9 +1,15 @@
 import { JAVA_CLASS } from './conversions.js';
 import { isNamed, type Branch, type Field, type NamedSchema, type Schema } from './schema.js';
+import { Scanner } from './syntax/scanner.js';
+import type { Value } from './syntax/syntax-tree.js';
+import { parseValue } from './syntax/values.js';
 
 type Json = string | Json[] | Record<string, unknown>;
 
-/** A schema as an .avsc file holds it, with all that decoding depends on. Doc comments and other properties are lost. */
+/**
+ * A schema as an .avsc file holds it, with all that decoding depends on. Doc comments and other properties are lost.
+ * A default that a number cannot hold exactly is a bigint, so `jsonText` must write the result.
+ */
 export function toSchemaJson(schema: Schema, declared = new Set<NamedSchema>()): Json {
   if (schema.type === 'union') return schema.branches.map((branch) => toSchemaJson(branch, declared));
   if (isNamed(schema) && declared.has(schema)) return schema.fullName;
@@ -25,8 +31,30 @@ function structureOf(schema: Branch, declared: Set<NamedSchema>): object {
 
 function fieldJson(field: Field, declared: Set<NamedSchema>): object {
   const { name, schema, hasDefault, defaultText } = field;
-  const fallback = hasDefault && defaultText !== undefined && { default: JSON.parse(defaultText) as unknown };
+  const fallback = hasDefault &&
+    defaultText !== undefined && {
+      default: plainOf(parseValue(new Scanner({ path: name, text: defaultText }, Infinity), 'idl')),
+    };
   return { name, type: toSchemaJson(schema, declared), ...fallback, ...aliasesOf(field) };
+}
+
+function plainOf(value: Value): unknown {
+  if (value.kind === 'null') return null;
+  if (value.kind === 'array') return value.items.map(plainOf);
+  if (value.kind === 'object')
+    return Object.fromEntries([...value.members].map(([key, member]) => [key, plainOf(member)]));
+  return value.kind === 'integer' && Number.isSafeInteger(Number(value.value)) ? Number(value.value) : value.value;
+}
+
+/** As Apache Avro writes JSON: a long with all its digits, and NaN and the infinities in quotes. */
+export function jsonText(value: unknown): string {
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(jsonText).join()}]`;
+  return `{${Object.entries(value)
+    .map(([key, member]) => `${JSON.stringify(key)}:${jsonText(member)}`)
+    .join()}}`;
 }
 
 function aliasesOf({ aliases }: Field | NamedSchema): object {

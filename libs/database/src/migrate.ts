@@ -83,5 +83,7 @@ export async function createIndexConcurrently(runner: QueryRunner, name: string,
 
 function hintFor(code: string): string {
   if (code === '42501') return '; its user needs GRANT CREATE ON SCHEMA public, and must own the tables';
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID')
+    return '; use a name that its certificate has, or set svc.datasource.verify-name to false';
   return /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code) ? '; name its CA in svc.datasource.ca-file' : '';
 }

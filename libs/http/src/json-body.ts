@@ -41,7 +41,7 @@ export function onlyUtf8(body: Buffer, charset = 'utf-8'): string {
   return new TextDecoder().decode(body);
 }
 
-/** The rules are those of `docs/operation/reference/settings.md`: ASCII counts as no charset, and partly UTF-8 is not Windows-1252. */
+/** The rules are those of `docs/operation/reference/limits.md`: ASCII counts as no charset, and partly UTF-8 is not Windows-1252. */
 function textOf(body: Buffer, declared?: string): string {
   const charset = !declared || /ascii/i.test(declared) ? undefined : knownSpellingOf(declared);
   try {

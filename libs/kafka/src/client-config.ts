@@ -1,7 +1,8 @@
 import './kafkajs-timer.patch.js';
 import { log } from '@waypost/service';
-import type { KafkaConfig, SASLOptions } from 'kafkajs';
+import type { KafkaConfig } from 'kafkajs';
 import type { KafkaSettings } from './kafka-settings.js';
+import { saslOptions } from './sasl.js';
 
 /** Retries are few, because the callers retry for ever, and say so once in the log. */
 export function clientConfig({ bootstrapServers, timeout, tls, sasl }: KafkaSettings, clientId: string): KafkaConfig {
@@ -9,7 +10,7 @@ export function clientConfig({ bootstrapServers, timeout, tls, sasl }: KafkaSett
     clientId,
     brokers: bootstrapServers,
     ssl: tls.enabled && { ca: tls.caFile, cert: tls.certFile, key: tls.keyFile },
-    sasl: sasl as SASLOptions | undefined,
+    sasl: sasl && saslOptions(sasl, timeout),
     connectionTimeout: timeout,
     authenticationTimeout: timeout,
     requestTimeout: timeout,

@@ -3,4 +3,4 @@ export { EventPublisher, type Destination, type KafkaRecord } from './event-publ
 export { kafkaSettings, topicName } from './kafka-settings.js';
 export * from './message-events.js';
 export { EventConsumer, type ReceivedRecord } from './event-consumer.js';
-export { framed, registerSchema, schemaRegistrySettings, type SchemaRegistrySettings } from './schema-registry.js';
+export { framed, schemaIdOf, schemaRegistrySettings, type SchemaRegistrySettings } from './schema-registry.js';

@@ -3,9 +3,13 @@ import { z } from 'zod';
 
 export const schemaRegistrySettings = z
   .object({
-    url: httpUrl().refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must hold no user: set username and password'),
-    username: text().optional(),
-    password: text().optional(),
+    url: httpUrl()
+      .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must hold no user: set username and password')
+      .describe(
+        "A schema registry with Confluent's REST API. Avro events need it. `kafka.timeout` applies to its requests.",
+      ),
+    username: text().optional().describe('The user for basic authentication at the schema registry.'),
+    password: text().optional().describe("That user's password."),
   })
   .refine(({ username, password }) => !username === !password, {
     path: ['password'],
@@ -16,26 +20,32 @@ export type SchemaRegistrySettings = z.output<typeof schemaRegistrySettings>;
 
 const registered = z.object({ id: z.int32().min(0) });
 
-/** Gives a schema's id, by Confluent's REST API. A registry that has the schema already gives the id that it has. */
-export async function registerSchema(
+/** A new subject gets the registry's default mode, which is often stricter than the versions of real event schemas are. */
+const MODE_HINT = ' If its compatibility mode refuses this version, set the mode of the subject to NONE.';
+
+/** Looks a schema up by Confluent's REST API, and registers it if the subject lacks it. `schema` is JSON text. */
+export async function schemaIdOf(
   { url, username, password }: SchemaRegistrySettings,
   subject: string,
-  schema: unknown,
+  schema: string,
   timeoutMs: number,
 ): Promise<number> {
   const login = username && {
     authorization: `Basic ${Buffer.from(`${username}:${password ?? ''}`).toString('base64')}`,
   };
-  const response = await fetch(`${url.replace(/\/+$/, '')}/subjects/${encodeURIComponent(subject)}/versions`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/vnd.schemaregistry.v1+json', ...login },
-    body: JSON.stringify({ schema: JSON.stringify(schema) }),
-    signal: AbortSignal.timeout(timeoutMs),
-  }).catch((cause: unknown) => {
-    throw new Error(`The schema registry at ${url} does not answer.`, { cause });
-  });
+  const post = (path: string): Promise<Response> =>
+    fetch(`${url.replace(/\/+$/, '')}/subjects/${encodeURIComponent(subject)}${path}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/vnd.schemaregistry.v1+json', ...login },
+      body: JSON.stringify({ schema }),
+      signal: AbortSignal.timeout(timeoutMs),
+    }).catch((cause: unknown) => {
+      throw new Error(`The schema registry at ${url} does not answer.`, { cause });
+    });
+  const found = await post('');
+  const response = found.ok ? found : await post('/versions');
   if (!response.ok) {
-    const reason = (await response.text()).slice(0, 500);
+    const reason = (await response.text()).slice(0, 500) + (response.status === 409 ? MODE_HINT : '');
     throw new Error(`The schema registry answered ${response.status} for the subject ${subject}: ${reason}`);
   }
   const answer = registered.safeParse(await response.json().catch(() => undefined));

@@ -1,6 +1,6 @@
 import { Problem, type ProblemOptions } from './problem.js';
 
-/** Error codes, each with its status and what it means. The OpenAPI descriptions and `docs/operation/reference/errors.md` follow it. */
+/** Error codes, each with its status and what it means. The OpenAPI descriptions and the manual's error pages follow it. */
 export type Catalogue<Code extends string = string> = Record<Code, [status: number, meaning: string]>;
 
 /** Gives the function that makes a catalogue's problems. Their `detail` is the code's meaning, unless one is given. */

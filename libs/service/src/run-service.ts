@@ -5,7 +5,7 @@ import { NestFactory } from '@nestjs/core';
 import { BackgroundLoops, Shutdown, takeTurnToDiscard } from '@waypost/concurrency';
 import { serveApiGroups, type ApiGroup } from '@waypost/openapi';
 import { ProblemFilter, type Catalogue } from '@waypost/problems';
-import { loadSettings, settingNames, SettingsError } from '@waypost/settings';
+import { describeSettings, loadSettings, settingNames, SettingsError } from '@waypost/settings';
 import { collectDefaultMetrics } from 'prom-client';
 import type { z } from 'zod';
 import { stopGracefully } from './graceful-stop.js';
@@ -36,7 +36,10 @@ export async function runService<Settings extends ServiceSettings>(
   service: ServiceDefinition<Settings>,
 ): Promise<void> {
   if (process.argv.includes('--list-settings')) {
-    console.log(settingNames(service.settings).join('\n'));
+    const isJson = process.argv.includes('--json');
+    console.log(
+      isJson ? JSON.stringify(describeSettings(service.settings)) : settingNames(service.settings).join('\n'),
+    );
     return;
   }
   if (process.argv.includes('--list-errors')) {

@@ -14,6 +14,7 @@ import {
   SettingsError,
   text,
 } from './index.js';
+import { unknownVariables } from './unknown-variables.js';
 
 const schema = z.object({
   dataDir: text().default('./data'),
@@ -181,4 +182,25 @@ describe('a placeholder', () => {
     );
     fc.assert(property, { seed: 8, numRuns: 300 });
   });
+});
+
+test('a variable that is no setting is named with the nearest one, unless a placeholder uses it', () => {
+  const environment = {
+    SVC_SERVER_ENABLE: 'true',
+    svc_data_dir: 'd',
+    SVC_SECRET: 's',
+    SVC_SERVER_PORT: '1',
+    PATH: '/',
+  };
+  expect(unknownVariables(schema, 'svc.data-dir: ${SVC_SECRET}', environment)).toEqual([
+    expect.stringMatching(/^SVC_SERVER_ENABLE is not a setting.* SVC_SERVER_ENABLED$/),
+    expect.stringMatching(/^svc_data_dir is not a setting.* SVC_DATA_DIR$/),
+  ]);
+});
+
+test('a refusal also names the unknown variables, without their values', () => {
+  const load = () => loadSettings(z.object({ url: text() }), { SVC_URI: 'secret' });
+  expect(load).toThrow(
+    /^svc.url is required; SVC_URI is not a setting of this service, and is ignored. The nearest is SVC_URL$/,
+  );
 });

@@ -5,6 +5,7 @@ import { expandEverywhere, expandWholeValues, type Environment, type Expand } fr
 import { leaves, nameOf, outline, variableOf, type SettingNode } from './schema-tree.js';
 import { SettingsError } from './settings-error.js';
 import { parseYaml, readSettingsFile } from './settings-file.js';
+import { unknownVariables } from './unknown-variables.js';
 
 /** The settings from the file that `SVC_CONFIG_FILE` names, if any, overridden by the environment. */
 export function loadSettings<Settings>(schema: z.ZodType<Settings>, environment: Environment): Settings {
@@ -12,7 +13,16 @@ export function loadSettings<Settings>(schema: z.ZodType<Settings>, environment:
   // Only a warning, since a platform may set this variable for every process, whether or not it needs the file.
   const fault = authorities && certificatePath().safeParse(authorities).error?.issues[0]?.message;
   if (fault) process.emitWarning(`NODE_EXTRA_CA_CERTS ${fault}`);
-  return parseSettings(schema, file ? readSettingsFile(file) : '', environment);
+  const yaml = file ? readSettingsFile(file) : '';
+  // Only warnings too, since services may share their variables, and Kubernetes makes some from a Service's name.
+  const unknown = unknownVariables(schema, yaml, environment);
+  try {
+    const settings = parseSettings(schema, yaml, environment);
+    for (const warning of unknown) process.emitWarning(warning);
+    return settings;
+  } catch (error) {
+    throw error instanceof SettingsError ? new SettingsError([error.message, ...unknown].join('; ')) : error;
+  }
 }
 
 export function parseSettings<Settings>(schema: z.ZodType<Settings>, yaml: string, environment: Environment): Settings {

@@ -7,18 +7,22 @@ export type SettingNode =
   | { kind: 'map' }
   | { kind: 'value' };
 
+/** A schema and what it wraps, from the outside in. */
+export function layersOf(schema: z.core.$ZodType): z.core.$ZodType[] {
+  if (schema instanceof z.ZodPipe) return [schema, ...layersOf(schema.in)];
+  const isWrapper =
+    schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  return isWrapper ? [schema, ...layersOf(schema.unwrap())] : [schema];
+}
+
 export function outline(schema: z.core.$ZodType): SettingNode {
-  if (schema instanceof z.ZodObject) {
-    const members = Object.entries<z.core.$ZodType>(schema.shape);
+  const core = layersOf(schema).at(-1);
+  if (core instanceof z.ZodObject) {
+    const members = Object.entries<z.core.$ZodType>(core.shape);
     return { kind: 'group', members: new Map(members.map(([key, member]) => [key, outline(member)])) };
   }
-  if (schema instanceof z.ZodArray) return { kind: 'list', item: outline(schema.element) };
-  if (schema instanceof z.ZodRecord) return { kind: 'map' };
-  if (schema instanceof z.ZodPipe) return outline(schema.in);
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
-    return outline(schema.unwrap());
-  }
-  return { kind: 'value' };
+  if (core instanceof z.ZodArray) return { kind: 'list', item: outline(core.element) };
+  return { kind: core instanceof z.ZodRecord ? 'map' : 'value' };
 }
 
 /** Every setting below a node, with the keys that lead to it. */

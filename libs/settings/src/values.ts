@@ -38,7 +38,15 @@ export function duration(longestSeconds: number = LONGEST_SECONDS): z.ZodType<nu
     .regex(/^\d+ ?[smhd]$/, 'must be a whole number and a unit (s, m, h or d), such as 14d')
     .transform((value) => parseInt(value, 10) * SECONDS_PER_UNIT[z.enum(['s', 'm', 'h', 'd']).parse(value.at(-1))])
     .refine((seconds) => seconds >= 1 && seconds <= longestSeconds, `must be from 1s to ${longestSeconds}s`)
-    .transform((seconds) => seconds * 1000);
+    .transform((seconds) => seconds * 1000)
+    .meta({ isDuration: true });
+}
+
+/** In the largest unit that gives a whole number. */
+export function durationText(milliseconds: number): string {
+  const seconds = milliseconds / 1000;
+  const [unit, size] = Object.entries(SECONDS_PER_UNIT).findLast(([, each]) => seconds % each === 0) ?? ['s', 1];
+  return `${seconds / size}${unit}`;
 }
 
 export function httpUrl(): z.ZodType<string, string> {

@@ -4,7 +4,7 @@ import { csvOf } from './message-sheets.js';
 const text = fc.string({ unit: fc.constantFrom(...'a1=+-@;"\t\r\n '), minLength: 1 });
 const rowOf = (reference) => csvOf([{ partnerExternalReference: reference }]).replace(/^.*\n/, '');
 
-test('no cell starts like a formula, wherever a spreadsheet splits the row', () => {
+test('no cell starts like a formula, also where a spreadsheet ignores the quotes', () => {
   const property = fc.property(text, (reference) => {
     expect(
       rowOf(reference)

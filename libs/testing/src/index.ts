@@ -38,3 +38,4 @@ export { startTinyproxy, type TestHttpProxy } from './tinyproxy.js';
 export { startSchemaRegistry } from './schema-registry.js';
 export { preparePython } from './python.js';
 export { zipOf } from './zip.js';
+export { startOAuthBroker } from './oauth-broker.js';

@@ -16,7 +16,10 @@ const encode = (part: object): string => Buffer.from(JSON.stringify(part)).toStr
 export class TestIssuer {
   down = false;
   keyRequests = 0;
+  /** Published beside its own. */
+  oddKeys: unknown[] = [{ kty: 'unheard-of' }];
   private key = newKey();
+  private earlierKeys: KeyPair[] = [];
 
   private constructor(readonly url: string) {}
 
@@ -31,8 +34,9 @@ export class TestIssuer {
     return issuer;
   }
 
-  /** Replaces the key. */
-  rotate(): void {
+  /** Replaces the key. With `keepOld`, the old one stays published, as during a planned change. */
+  rotate({ keepOld = false } = {}): void {
+    this.earlierKeys = keepOld ? [this.key] : [];
     this.key = newKey();
   }
 
@@ -43,9 +47,19 @@ export class TestIssuer {
     return `Bearer ${content}.${sign('sha256', Buffer.from(content), this.key.privateKey).toString('base64url')}`;
   }
 
+  /** The header with which AD FS names the present key. */
+  thumbprintHeader(): object {
+    return { kid: undefined, x5t: `of-${this.key.kid}` };
+  }
+
   private documentAt(path?: string): object {
     if (path !== '/keys') return { issuer: this.url, jwks_uri: `${this.url}/keys` };
     this.keyRequests++;
-    return { keys: [{ kty: 'unheard-of' }, { ...this.key.publicKey.export({ format: 'jwk' }), kid: this.key.kid }] };
+    const keys = [...this.earlierKeys, this.key].map(({ kid, publicKey }) => ({
+      ...publicKey.export({ format: 'jwk' }),
+      kid,
+      x5t: `of-${kid}`,
+    }));
+    return { keys: [...this.oddKeys, ...keys] };
   }
 }

@@ -45,8 +45,13 @@ export class KafkaBroker {
     });
   }
 
-  /** The certificate is the broker's own, and the only one that it trusts. */
-  async format(all: KafkaBroker[], { certFile, keyFile }: Certificate, formatFlags: string[]): Promise<void> {
+  /** The certificate is the broker's own, and the only one that it trusts. `overrides` replace its properties. */
+  async format(
+    all: KafkaBroker[],
+    { certFile, keyFile }: Certificate,
+    formatFlags: string[],
+    overrides = {},
+  ): Promise<void> {
     const keyStore = join(this.folder, 'keystore.pem');
     writeFileSync(keyStore, readFileSync(keyFile, 'utf8') + readFileSync(certFile, 'utf8'));
     const properties = {
@@ -72,6 +77,7 @@ export class KafkaBroker {
       'group.initial.rebalance.delay.ms': 0,
       'leader.imbalance.check.interval.seconds': 1,
       'log.cleaner.dedupe.buffer.size': 2_000_000,
+      ...overrides,
     };
     const lines = Object.entries(properties).map(([name, value]) => `${name}=${String(value)}\n`);
     writeFileSync(this.propertiesFile, lines.join(''));
@@ -79,8 +85,8 @@ export class KafkaBroker {
   }
 
   /** Does not wait for it to be ready, which it is only together with another. */
-  async launch(): Promise<void> {
-    const command = ['java', ...(await javaArguments('kafka.Kafka', [this.propertiesFile]))];
+  async launch(...jvmFlags: string[]): Promise<void> {
+    const command = ['java', ...jvmFlags, ...(await javaArguments('kafka.Kafka', [this.propertiesFile]))];
     this.program = new Program(`Kafka broker ${this.id}`, command, { stopSignal: 'SIGKILL', cwd: this.folder });
   }
 }

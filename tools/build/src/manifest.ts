@@ -16,6 +16,7 @@ export async function writeManifest(projectRoot: string, outDir: string, importe
   const manifest = {
     name: `@waypost/${basename(projectRoot)}`,
     version: workspace.version,
+    license: 'UNLICENSED',
     private: true,
     type: 'module',
     // Swagger UI's package would otherwise report each installation to its makers.

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { addContractCommands } from './contracts/commands.js';
 import { addExchangeCommands } from './exchange/commands.js';
@@ -8,10 +9,16 @@ import { guardRepeatedOptions } from './repeated-options.js';
 import { addSearchCommands } from './search/commands.js';
 import { addTrackingCommands } from './tracking/commands.js';
 
-/** Runs the command line. `addOwnCommands` adds to the client's commands, which every package has. */
-export async function run(description: string, addOwnCommands?: (program: Command) => void): Promise<void> {
+/** Runs the command line. `manifest` is its package.json. `addOwnCommands` adds to the client's commands, which every package has. */
+export async function run(
+  description: string,
+  manifest: URL,
+  addOwnCommands?: (program: Command) => void,
+): Promise<void> {
+  const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
   const program = new Command('waypost')
     .description(description)
+    .version(version, '--version', "print Waypost's version")
     .option('--json', 'print results and errors as JSON, one object a line')
     .on('option:json', () => (output.json = true))
     .configureHelp({ showGlobalOptions: true })

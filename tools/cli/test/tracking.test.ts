@@ -116,6 +116,14 @@ describe('find', () => {
     expect(JSON.parse((await find('sum(1', '--json')).stdout).messageId).toBe(published);
   });
 
+  test('stops at a whole reference, unless it is told to look inside', async () => {
+    const other = randomUUID();
+    for (const reference of ['INV-7', 'INV-77']) await publish(other, '--reference', reference);
+    const lines = async (...flags) =>
+      (await operator('find', 'INV-7', '--bp-id', other, '--json', ...flags)).stdout.trim().split('\n');
+    expect([(await lines()).length, (await lines('--inside')).length]).toEqual([1, 2]);
+  });
+
   test('saves an Excel workbook', async () => {
     const file = join(scratchFolder(), 'found.xlsx');
     expect((await find('--xlsx', file)).stdout).toBe(`Saved 2 in ${file}.\n`);

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { startStack } from '@waypost/local-stack';
 import { freePort, has, LocalService, newDatabase, send } from '@waypost/testing';
 import { parse } from 'yaml';
-import { runService, SERVICES, settingsOf } from './settings-check.js';
+import { SERVICES } from './settings-check.js';
 
 const stack = await startStack();
 const { rules } = parse(readFileSync('k8s/monitoring/alerts.yaml', 'utf8')).groups[0];
@@ -46,10 +46,10 @@ test.each(GROUPS)(
   },
 );
 
-test.each(['connect', 'partner-api'])(
+test.each(['connect-as-a-partner', 'reference/partner-api'])(
   "%s.md sends partners to their description at an address that the gateway's manifests expose",
   async (page) => {
-    const [, path] = /`(\S+\/openapi\.json)`/.exec(readFileSync(`docs/${page}.md`, 'utf8'));
+    const [, path] = /`(\S+\/openapi\.json)`/.exec(readFileSync(`docs/exchange/${page}.md`, 'utf8'));
     const [ingress, route] = ['base/message-exchange/ingress', 'components/gateway-api/http-route'].map(
       (file) => parse(readFileSync(`k8s/${file}.yaml`, 'utf8')).spec.rules[0],
     );
@@ -67,22 +67,6 @@ test.each(['.', ...SERVICES.map((service) => `dist/apps/${service}`)])(
     expect(JSON.parse(readFileSync(`${folder}/package.json`, 'utf8')).scarfSettings).toEqual({ enabled: false });
   },
 );
-
-test('the settings page has every setting, and no other', () => {
-  const documented = [
-    ...readFileSync('docs/operation/reference/settings.md', 'utf8').matchAll(/^\| `([a-z][\w.-]+)`/gm),
-  ].map(([, name]) => `svc.${name}`);
-  expect(documented.sort()).toEqual([...new Set(SERVICES.flatMap(settingsOf))].sort());
-});
-
-test.each(SERVICES)('the errors page has the catalogue of %s, and nothing else', (service) => {
-  const sections = readFileSync('docs/operation/reference/errors.md', 'utf8').split(/^## /m);
-  const rows = sections
-    .filter((section) => section.startsWith('Every service') || section.startsWith(service))
-    .flatMap((section) => [...section.matchAll(/^\| (\d+) +\| `(\w+)` +\| (.*?) +\|$/gm)]);
-  const documented = rows.map(([, status, code, meaning]) => [code, [Number(status), meaning]]);
-  expect(Object.fromEntries(documented)).toEqual(JSON.parse(runService(service, '--list-errors')));
-});
 
 test('every alert has a runbook entry, and uses metrics that a service has', async () => {
   const consuming = await LocalService.start('search-item-host', {

@@ -61,7 +61,7 @@ function secondsOf(duration) {
 
     test.each(['max-upload-time', 'max-wait'])("the route's timeout outlasts the default %s", (limit) => {
       const row = new RegExp(`\`messageexchange.limits.${limit}\` +\\| \`(\\w+)\``);
-      const [, longest] = row.exec(readFileSync('docs/operation/reference/settings.md', 'utf8'));
+      const [, longest] = row.exec(readFileSync('docs/exchange/reference/settings.md', 'utf8'));
       expect(secondsOf(route.spec.rules[0].timeouts.request)).toBeGreaterThan(secondsOf(longest));
     });
   },

@@ -16,8 +16,8 @@ interface Props {
 /** Offers what this user can do with this message now. */
 export function Actions(props: Props): JSX.Element {
   const { message, tracking, refresh } = props;
-  const { direction, bpId, status, expiresAt, erasedAt, downloadStarted } = message;
-  const { mayChange, mayRescan, rescanRole, hasEvidence } = tracking.rights;
+  const { direction, bpId, status, expiresAt, erasedAt, downloadStarted, scanStatus } = message;
+  const { mayChange, mayRescan, rescanRole, hasEvidence, isScanning } = tracking.rights;
   const isGone = erasedAt !== undefined || status === 'WITHDRAWN' || Date.parse(expiresAt ?? '') <= Date.now();
   const [name, isOutbound] = [nameOf(message), direction === 'outbound'];
   const [error, setError] = useState<unknown>();
@@ -31,15 +31,25 @@ export function Actions(props: Props): JSX.Element {
         {hasEvidence && <button onClick={saveEvidence}>Download evidence</button>}
         {mayChange && !isGone && <Extension {...props} />}
         {mayChange && !isGone && isOutbound && <Redelivery {...props} />}
-        {mayRescan && !isGone && !isOutbound && (
+        {mayRescan && !isGone && !isScanning && (scanStatus === 'SCAN_FAILED' || scanStatus === 'SCAN_PENDING') && (
+          <Confirmed
+            action="Release unscanned"
+            question={`Release ${name} without a scan?`}
+            isGrave
+            run={() => tracking.rescan(message)}
+            refresh={refresh}
+          >
+            Scanning is turned off. Applications can then download it, although nothing has checked it for malware.
+          </Confirmed>
+        )}
+        {mayRescan && !isGone && isScanning && !isOutbound && (
           <Confirmed
             action="Scan again"
             question={`Scan ${name} again?`}
             run={() => tracking.rescan(message)}
             refresh={refresh}
           >
-            Nobody can download it until the new verdict. If scanning is turned off, a message whose scan failed is
-            released unscanned.
+            Nobody can download it until the new verdict.
           </Confirmed>
         )}
         {mayChange && !isGone && isOutbound && isUncollected(message) && !downloadStarted && (

@@ -3,18 +3,19 @@ import { csvOf, xlsxOf } from '@waypost/spreadsheets';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { saveFile } from '../save-file.js';
-import type { Found } from './find-messages.js';
+import type { Extent, Found } from './find-messages.js';
 
 const MOST_ROWS = 50_000;
 const FORMATS = { Excel: 'xlsx', CSV: 'csv' };
 
-export function Export({ find }: { find: (most: number, before?: string) => Promise<Found> }): JSX.Element {
+export function Export({ find }: { find: (extent: Extent) => Promise<Found> }): JSX.Element {
   const [state, setState] = useState<string | { error: unknown }>('');
   const [rest, setRest] = useState<{ format: string; before: string }>();
-  const isRunning = state === 'Exporting…';
+  const isRunning = typeof state === 'string' && state.startsWith('Exporting');
   const save = async (format: string, before?: string): Promise<void> => {
     setState('Exporting…');
-    const { messages, restBefore } = await find(MOST_ROWS, before);
+    const onProgress = (until: string): void => setState(`Exporting, and now back at ${until.slice(0, 10)}…`);
+    const { messages, restBefore } = await find({ most: MOST_ROWS, before, onProgress });
     // Without the mark, a spreadsheet would not take the CSV for UTF-8.
     const file =
       format === 'csv' ? new Blob(['\ufeff', csvOf(messages)], { type: 'text/csv' }) : await xlsxOf(messages);

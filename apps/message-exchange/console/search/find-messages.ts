@@ -5,7 +5,7 @@ import { DIRECTIONS, pathOfMessage, type Direction, type Message, type Tracking 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MOST_AT_ONCE = 5000;
 
-/** As in the address. With `match`, the text is looked for inside references and file names. */
+/** As in the address. While `match` repeats the text, that is looked for inside references and file names. */
 export type Search = Partial<
   Record<'q' | 'match' | 'direction' | 'status' | 'erased' | 'partner' | 'type' | 'from' | 'to', string>
 >;
@@ -14,13 +14,16 @@ export interface Found {
   messages: Message[];
   /** If there are more, or may be, they were all stored before this time. */
   restBefore?: string;
+  /** Matches from before that time, in the direction that was read further back than the other. */
+  older?: Message[];
 }
 
-interface Extent {
+export interface Extent {
   most: number;
   before?: string;
   /** How long a search inside texts goes on while it finds nothing. Without it, it goes on until it has `most`. */
   patienceMs?: number;
+  onProgress?: (searchedUntil: string) => void;
 }
 
 interface Source {
@@ -40,7 +43,7 @@ interface Source {
 export async function findMessages(
   tracking: Tracking,
   search: Search,
-  { most, before, patienceMs }: Extent,
+  { most, before, patienceMs, onProgress }: Extent,
 ): Promise<Found> {
   const [sources, found, start] = [sourcesOf(search, before), new Map<string, Message>(), Date.now()];
   const size = String(Math.min(most + 1, MOST_AT_ONCE));
@@ -53,19 +56,25 @@ export async function findMessages(
   // Of two at the same time, a message comes before the place where another source has paused.
   const rankOf = (source: Source): string => nextAt(source) + (source.messages.length > 0 ? '+' : '');
   const isEmpty = ({ messages, isRead }: Source): boolean => messages.length === 0 && !isRead;
-  const hasWaited = (): boolean => patienceMs !== undefined && (found.size > 0 || Date.now() - start > patienceMs);
+  const held = (): Message[] => sources.flatMap(({ messages }) => messages.toReversed());
+  const hasWaited = (): boolean =>
+    patienceMs !== undefined && (found.size + held().length > 0 || Date.now() - start > patienceMs);
   for (let lastAt: string | undefined; ;) {
     await Promise.all(sources.filter((one) => isEmpty(one) && !one.searchedUntil).map(refill));
     const source = sources.reduce((one, other) => (rankOf(other) > rankOf(one) ? other : one));
     const at = nextAt(source);
     if (at === '') return { messages: [...found.values()] };
     if (at !== lastAt && found.size >= most) return { messages: [...found.values()], restBefore: lastAt };
-    if (at !== lastAt && isEmpty(source) && hasWaited()) return { messages: [...found.values()], restBefore: at };
+    if (at !== lastAt && isEmpty(source) && hasWaited())
+      return { messages: [...found.values()], restBefore: at, older: held() };
     const message = source.messages.pop();
     if (message) {
       found.set(pathOfMessage(message), message);
       lastAt = at;
-    } else await refill(source);
+    } else {
+      onProgress?.(at);
+      await refill(source);
+    }
   }
 }
 
@@ -81,7 +90,7 @@ function sourcesOf(search: Search, before?: string): Source[] {
 }
 
 function readingsOf({ q, match, partner }: Search): Query[] {
-  if (q === undefined || match) return [{ q }];
+  if (q === undefined || match === q) return [{ q }];
   return [
     { partnerExternalReference: q },
     ...(UUID.test(q) ? [{ messageId: q }] : []),

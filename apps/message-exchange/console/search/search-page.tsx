@@ -21,8 +21,8 @@ export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
   /** Exact matches come from an index, so they are tried first. */
   const load = async (search: Search): Promise<{ search: Search; found: Found }> => {
     const found = await findMessages(tracking, search, extent);
-    const triesParts = search.q && !search.match && !extent.before && found.messages.length === 0;
-    return triesParts ? load({ ...search, match: 'part' }) : { search, found };
+    const triesParts = search.q && search.match !== search.q && !extent.before && found.messages.length === 0;
+    return triesParts ? load({ ...search, match: search.q }) : { search, found };
   };
   return (
     <>
@@ -41,6 +41,7 @@ export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
         <ChoiceFilter label="Erased" name="erased" options={{ false: 'No', true: 'Yes' }} />
         <TextFilter label="Partner" name="partner" />
         <TextFilter label="Type" name="type" />
+        <input type="hidden" name="match" value={asked.match} />
       </Filters>
       <Loaded load={() => load(asked)}>
         {(result) => <Results {...result} tracking={tracking} before={extent.before} />}
@@ -50,8 +51,8 @@ export function SearchPage({ tracking }: { tracking: Tracking }): JSX.Element {
 }
 
 function Results({ search, tracking, found, before }: Props & { found: Found; before?: string }): JSX.Element {
-  const { messages, restBefore } = found;
-  const isInside = search.q !== undefined && search.match !== undefined;
+  const { messages, restBefore, older = [] } = found;
+  const isInside = search.q !== undefined && search.match === search.q;
   if (messages.length === 0 && !before && !restBefore) return <NothingFound search={search} tracking={tracking} />;
   return (
     <section class="card">
@@ -69,16 +70,22 @@ function Results({ search, tracking, found, before }: Props & { found: Found; be
       {search.q && !isInside && (
         <p class="reach">
           These have exactly this reference, id or partner.{' '}
-          <a href={searchAddress({ ...search, match: 'part' })}>Search inside references and file names</a>
+          <a href={searchAddress({ ...search, match: search.q })}>Search inside references and file names</a>
         </p>
       )}
       {messages.length > 0 ? (
         <>
-          <Export find={(most, rest) => findMessages(tracking, search, { most, before: rest })} />
+          <Export find={(extent) => findMessages(tracking, search, extent)} />
           <MessageTable messages={messages} />
         </>
       ) : (
         <p>No message of this time matches.{restBefore && ' A partner or a last day makes the search quicker.'}</p>
+      )}
+      {older.length > 0 && (
+        <section class="older">
+          <h2>Older matches that were found on the way</h2>
+          <MessageTable messages={older} />
+        </section>
       )}
       <Pager
         links={{
@@ -86,7 +93,7 @@ function Results({ search, tracking, found, before }: Props & { found: Found; be
           [isInside ? 'Search further back' : 'Older']: restBefore && searchAddress({ ...search, before: restBefore }),
         }}
       />
-      {messages.length === 0 && <AlikePartners search={search} tracking={tracking} />}
+      {messages.length + older.length === 0 && <AlikePartners search={search} tracking={tracking} />}
     </section>
   );
 }

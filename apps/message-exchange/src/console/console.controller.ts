@@ -13,13 +13,16 @@ const VIEWS = /^(\/(search|audit|partners(\/[^/]+)?|inbound\/[^/]+|outbound\/[^/
 @Public()
 export class ConsoleController extends ConsoleFiles {
   private readonly signIn: { issuer: string; clientId?: string; scope: string; audience?: string };
-  private readonly hasEvidence: boolean;
+  private readonly features: Record<'hasEvidence' | 'isScanning', boolean>;
 
   constructor(@Inject(SETTINGS) { server: { contextPath }, security, messageexchange }: Settings) {
     const issuer = security.oauth2.resourceserver.authorizationServer?.issuer ?? '';
     super({ title: 'Waypost exchange', contextPath, views: VIEWS, calls: new URL(issuer).origin, hasWorkers: true });
     this.signIn = { issuer, ...messageexchange.console };
-    this.hasEvidence = messageexchange.evidence.keyFile !== undefined;
+    this.features = {
+      hasEvidence: messageexchange.evidence.keyFile !== undefined,
+      isScanning: messageexchange.malwarescan.enabled,
+    };
   }
 
   @Get('data/sign-in')
@@ -38,7 +41,7 @@ export class ConsoleController extends ConsoleFiles {
       mayChange: caller.hasUserRole('b2boperations_#write'),
       mayRescan: caller.hasUserRole('b2bmessagein_#write'),
       rescanRole: caller.roleName('b2bmessagein_#write'),
-      hasEvidence: this.hasEvidence,
+      ...this.features,
     };
   }
 }

@@ -19,7 +19,15 @@ const user = z.object({ username: text().regex(/^[^:]+$/, 'must not hold a colon
 const users = z.array(user).default([]);
 const uploaders = z.array(user.extend({ apps: z.array(text().trim()).optional() })).default([]);
 
-export const userSettings = section({ readUsers: users, uploadContractUsers: uploaders, writeUsers: users });
+export const userSettings = section({
+  readUsers: users.describe(
+    'Users who may only read, as a list of `{username, password}`. A password is plain text or a bcrypt hash. Put `{noop}` before plain text that looks like a hash.',
+  ),
+  uploadContractUsers: uploaders.describe(
+    'Users who may also upload contracts, and reserve and record deployments. A user with `apps`, a list of names in which `*` stands for any text, gets 403 for every other app.',
+  ),
+  writeUsers: users.describe('Users who may do everything, as a list of `{username, password}`.'),
+});
 export type UserSettings = z.output<typeof userSettings>;
 
 /** Each includes those before it. */

@@ -9,13 +9,20 @@ export interface IssuerSettings {
   rolesClaim: ClaimPath;
 }
 
-const issuer = (defaultRolesClaim: string): z.ZodType<IssuerSettings> =>
+const issuer = (
+  defaultRolesClaim: string,
+  meanings: Record<'issuer' | 'rolesClaim', string>,
+): z.ZodType<IssuerSettings> =>
   z
     .object({
-      issuer: text().trim(),
-      jwkSetUri: httpUrl().optional(),
-      audience: text().optional(),
-      rolesClaim: claimPointer().prefault(defaultRolesClaim),
+      issuer: text().trim().describe(meanings.issuer),
+      jwkSetUri: httpUrl()
+        .optional()
+        .describe("The address of this issuer's public keys. Without it, the address is found by OpenID discovery."),
+      audience: text()
+        .optional()
+        .describe("The audience that this issuer's tokens must have. Without it, the audience is not checked."),
+      rolesClaim: claimPointer().prefault(defaultRolesClaim).describe(meanings.rolesClaim),
     })
     .refine(({ issuer, jwkSetUri }) => jwkSetUri !== undefined || httpUrl().safeParse(issuer).success, {
       path: ['issuer'],
@@ -23,9 +30,17 @@ const issuer = (defaultRolesClaim: string): z.ZodType<IssuerSettings> =>
     });
 
 const resourceserver = section({
-  systemName: text().trim(),
-  authorizationServer: issuer('/userroles').optional(),
-  b2bGateway: issuer('/bproles').optional(),
+  systemName: text().trim().describe("The start of every role's name, as in `<system>_@b2bmessagein_#read`."),
+  authorizationServer: issuer('/userroles', {
+    issuer:
+      "The issuer of applications' and operators' tokens. The host needs it. The exchange needs at least one of the two issuers.",
+    rolesClaim: "A JSON Pointer to the token's role or list of roles, such as `/realm_access/roles`.",
+  }).optional(),
+  b2bGateway: issuer('/bproles', {
+    issuer:
+      "The issuer of partners' tokens, which must not be the authorization server. With it, the host lets partners search among their own objects.",
+    rolesClaim: "A JSON Pointer to the token's object that lists the roles under each partner's id.",
+  }).optional(),
 })
   .refine(({ authorizationServer, b2bGateway }) => authorizationServer ?? b2bGateway, {
     path: ['authorizationServer', 'issuer'],

@@ -76,6 +76,7 @@ function storable(claim: unknown): string | undefined {
     : undefined;
 }
 
+/** AD FS gives a list of one as that one string. */
 function stringsIn(claim: unknown): string[] {
-  return Array.isArray(claim) ? claim.filter((role) => typeof role === 'string') : [];
+  return [claim].flat().filter((role) => typeof role === 'string');
 }

@@ -1,4 +1,4 @@
-import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { createPublicKey, type KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commonProblem } from '@waypost/problems';
 import { log } from '@waypost/service';
@@ -14,18 +14,18 @@ const MAX_DOCUMENT_BYTES = 1_000_000;
 const MIN_RSA_BITS = 2048;
 
 const discoveryDocument = z.object({ issuer: z.string(), jwks_uri: z.url({ protocol: /^https?$/ }) });
-const jwk = z.looseObject({ kid: z.string().optional(), use: z.string().optional(), alg: z.string().optional() });
-const jwkSet = z.object({ keys: z.array(jwk) });
+const member = z.string().nullish();
+const jwk = z.looseObject({ kty: z.string(), kid: member, x5t: member, use: member, alg: member });
+const jwkSet = z.object({ keys: z.array(z.unknown()) });
 
-interface SigningKey {
-  kid?: string;
-  alg?: string;
+interface SigningKey extends Pick<z.output<typeof jwk>, 'kid' | 'x5t' | 'alg'> {
   key: KeyObject;
 }
 
 /** An issuer's public keys. They follow its rotation, and stay as they are while it cannot be reached. */
 export class KeySet {
   private keys: SigningKey[] = [];
+  private malformed = 0;
   private fetchedAt = -Infinity;
   private pending?: Promise<void>;
   private timer?: NodeJS.Timeout;
@@ -47,10 +47,12 @@ export class KeySet {
     return this.find(header);
   }
 
-  private find({ kid, alg = '' }: JWSHeaderParameters): KeyObject | undefined {
+  private find({ kid, x5t, alg = '' }: JWSHeaderParameters): KeyObject | undefined {
     const type = alg.startsWith('ES') ? 'ec' : 'rsa';
     const fitting = this.keys.filter((key) => key.key.asymmetricKeyType === type && (key.alg ?? alg) === alg);
     if (kid !== undefined) return fitting.find((key) => key.kid === kid)?.key;
+    // AD FS names a key by the thumbprint of its certificate.
+    if (x5t !== undefined && fitting.some((key) => key.x5t)) return fitting.find((key) => key.x5t === x5t)?.key;
     return fitting.length === 1 ? fitting[0]?.key : undefined;
   }
 
@@ -65,7 +67,12 @@ export class KeySet {
     try {
       const { keys } = jwkSet.parse(await fetchJson(this.settings.jwkSetUri ?? (await this.discover())));
       const before = this.keys;
-      this.keys = keys.flatMap(signingKeyOf);
+      const read = keys.map(signingKeyOf);
+      this.keys = read.filter((key) => typeof key === 'object');
+      const malformed = read.filter((key) => key === 'malformed').length;
+      if (malformed > this.malformed)
+        log.warn({ issuer: this.settings.issuer, malformed }, "some of an issuer's keys are malformed");
+      this.malformed = malformed;
       if (before.some((old) => !this.keys.some(({ key }) => key.equals(old.key)))) this.onWithdrawal();
     } catch (error) {
       log.warn({ err: error, issuer: this.settings.issuer }, "an issuer's keys cannot be fetched");
@@ -83,14 +90,15 @@ export class KeySet {
   }
 }
 
-/** A key that is weak, symmetric, unknown in kind or not for signatures is passed over. */
-function signingKeyOf(given: z.output<typeof jwk>): SigningKey[] {
+/** A key that is weak, symmetric, unknown in kind or not for signatures is unfit. No key spoils the others. */
+function signingKeyOf(given: unknown): SigningKey | 'unfit' | 'malformed' {
   try {
-    const key = createPublicKey({ key: given as JsonWebKey, format: 'jwk' });
-    const strong = (key.asymmetricKeyDetails?.modulusLength ?? MIN_RSA_BITS) >= MIN_RSA_BITS;
-    return strong && (given.use ?? 'sig') === 'sig' ? [{ kid: given.kid, alg: given.alg, key }] : [];
+    const { kid, x5t, alg, use, ...material } = jwk.parse(given);
+    if (!['RSA', 'EC'].includes(material.kty) || (use ?? 'sig') !== 'sig') return 'unfit';
+    const key = createPublicKey({ key: material, format: 'jwk' });
+    return (key.asymmetricKeyDetails?.modulusLength ?? MIN_RSA_BITS) >= MIN_RSA_BITS ? { kid, x5t, alg, key } : 'unfit';
   } catch {
-    return [];
+    return 'malformed';
   }
 }
 

@@ -41,6 +41,7 @@ function addLookUps(program: Command): void {
   )
     .argument('[text]', 'any part of a reference or a file name, or the start of an id, in any letter case')
     .option('--bp-id <id>', BP_ID_HELP)
+    .option('--inside', 'search inside texts even if the text is a whole reference or id')
     .option('--outbound', 'only what was published to partners')
     .option('--inbound', 'only what partners have uploaded')
     .option('--id <uuid>', 'the message id', uuid)

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { describeStatus, status } from '../exchange/statuses.js';
+import { z } from 'zod';
+import { describeStatus, status, type Status } from '../exchange/statuses.js';
 import { usage } from '../failure.js';
 import type { Client } from '../http/client.js';
 import { cell, output, table } from '../output.js';
@@ -9,6 +10,7 @@ import { PAGE, search, type Search } from './search.js';
 export interface FindOptions extends Search {
   csv?: boolean;
   xlsx?: string;
+  inside?: boolean;
 }
 
 const TABLE = {
@@ -26,7 +28,9 @@ const IF_SET = { FILE: 'fileName', 'COPY OF': 'copyOf', ERASED: 'erasedAt' };
 export async function find(client: Client, options: FindOptions): Promise<void> {
   if (options.csv && output.json) throw usage('--csv does not go with --json.');
   if (options.text?.trim() === '') throw usage('The text is empty. If it comes from a variable, that is not set.');
-  const { found } = await search(client, options);
+  const exact = await exactMatches(client, options);
+  if (exact.length > 0) output.notice('These have exactly this reference or id. Add --inside to search inside texts.');
+  const found = exact.length > 0 ? exact : (await search(client, options)).found;
   const shown = found.slice(0, options.limit);
   if (options.xlsx !== undefined) {
     const { xlsxOf } = await import('@waypost/spreadsheets');
@@ -45,6 +49,13 @@ export async function find(client: Client, options: FindOptions): Promise<void> 
   }
   if (found.length === 0) output.notice('No message matches.');
   if (found.length > shown.length) output.notice(`These are the newest ${shown.length}. Raise --limit for more.`);
+}
+
+/** These come from an index, so they are tried before the search that reads every message. */
+async function exactMatches(client: Client, { text, inside, ...filters }: FindOptions): Promise<Status[]> {
+  if (text === undefined || inside || filters.id || filters.reference) return [];
+  const field = z.guid().safeParse(text.trim()).success ? 'id' : 'reference';
+  return (await search(client, { ...filters, [field]: text.trim() })).found;
 }
 
 /** One id may have been published to several partners, and uploaded too. */

@@ -1,11 +1,11 @@
-import { readSchemas, rootRecords, toSchemaJson, type RecordSchema, type Schema } from '@waypost/avro';
-import { framed, registerSchema, type Destination, type KafkaRecord } from '@waypost/kafka';
+import { jsonText, readSchemas, rootRecords, toSchemaJson, type RecordSchema, type Schema } from '@waypost/avro';
+import { framed, schemaIdOf, type Destination, type KafkaRecord } from '@waypost/kafka';
 import { fileAt, importsOf } from '@waypost/registry';
 import { SettingsError } from '@waypost/settings';
-import avsc from 'avsc';
 import type { FeedEntry } from '../../messages/store/listing/feed.repository.js';
 import type { SentRow } from '../../messages/store/outboxes/sent.outbox.js';
 import type { Settings } from '../../settings.js';
+import { encoderOf } from './encoder.js';
 import { receivedFields, sentFields, type Envelope, type RecordOffer } from './event-fields.js';
 import { fillRecord, Misfit } from './filling.js';
 
@@ -33,27 +33,21 @@ async function destinationOf<Row extends FeedEntry | SentRow>(
   event: keyof typeof SETTING_NAMES,
   fieldsOf: (envelope: Envelope) => RecordOffer<Row>,
 ): Promise<Destination<Row> | undefined> {
-  const { schemaRegistry, importPaths, [event]: wanted } = messageexchange.kafka.avro;
+  const { schemaRegistry, importPaths, publisherService: service, [event]: wanted } = messageexchange.kafka.avro;
   if (!wanted || !schemaRegistry) return undefined;
   const { topic, schemaFile, version } = wanted;
   try {
     const record = await recordIn(schemaFile, importPaths);
     const system = security.oauth2.resourceserver.systemName;
-    const fill = fillRecord(record, fieldsOf({ name: record.simpleName, version, system }));
-    const json = toSchemaJson(record);
-    const type = avsc.Type.forSchema(json as avsc.Schema, { wrapUnions: true });
+    const fill = fillRecord(record, fieldsOf({ name: record.simpleName, version, system, service }));
+    const [json, encode] = [jsonText(toSchemaJson(record)), encoderOf(record)];
     let schemaId: number | undefined;
     const recordsOf = async (rows: Row[]): Promise<KafkaRecord[]> => {
-      const id = (schemaId ??= await registerSchema(
-        schemaRegistry,
-        `${topic}-${record.fullName}`,
-        json,
-        kafka.timeout,
-      ));
+      const id = (schemaId ??= await schemaIdOf(schemaRegistry, `${topic}-${record.fullName}`, json, kafka.timeout));
       return rows.map((row) => ({
         key: null,
         partitionKey: row.bpId,
-        value: framed(id, type.toBuffer(fill(row))),
+        value: framed(id, encode(fill(row))),
         headers: { ...(row.traceparent && { traceparent: row.traceparent }) },
       }));
     };

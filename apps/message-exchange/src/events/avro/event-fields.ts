@@ -2,7 +2,6 @@ import { scanStatus } from '@waypost/kafka';
 import { bareMediaType } from '../../messages/media-type.js';
 import type { FeedEntry } from '../../messages/store/listing/feed.repository.js';
 import type { SentRow } from '../../messages/store/outboxes/sent.outbox.js';
-import {} from '../../messages/store/tables/message.entities.js';
 
 /** What an event can put into a field of the operator's schema. */
 export type Offer<Row> =
@@ -22,6 +21,7 @@ export interface Envelope {
   name: string;
   version: string;
   system: string;
+  service: string;
 }
 
 const text = <Row>(of: (row: Row) => string): Offer<Row> => ({ kind: 'text', of });
@@ -32,7 +32,7 @@ const record = <Row>(fields: Record<string, Offer<Row>>): RecordOffer<Row> => ({
 });
 
 function event<Row extends FeedEntry | SentRow>(
-  { name, version, system }: Envelope,
+  { name, version, system, service }: Envelope,
   own: Record<'idempotenceId' | 'created' | 'payload', Offer<Row>>,
 ): RecordOffer<Row> {
   const { idempotenceId, created, payload } = own;
@@ -51,7 +51,7 @@ function event<Row extends FeedEntry | SentRow>(
       version: text(() => version),
       variant: text((row) => row.messageType),
     }),
-    publisher: record({ system: text(() => system), service: text(() => 'message-exchange') }),
+    publisher: record({ system: text(() => system), service: text(() => service) }),
     references: record({ messageReference }),
     payload,
     domainEventVersion: text(() => '1.3.0'),

@@ -61,6 +61,8 @@ export function matchesSql(direction: Direction, search: Search, bind: Bind): st
     search.types && `${first}.message_type = ANY (${bind(search.types)})`,
     search.q && matchesText(search.q, bind),
     search.erased !== undefined && `m.erased_at IS ${search.erased ? 'NOT NULL' : 'NULL'}`,
+    // Only a message whose payload is gone can be erased, which spares looking the others up.
+    isByStatus && search.erased && 's.ended_at IS NOT NULL',
     // The primary key starts with the mailbox, so an id alone is looked up in each.
     direction === 'outbound' &&
       search.messageId &&
