@@ -185,7 +185,7 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
       await page.locator('#username').fill('operator');
       await page.locator('#password').fill(credentials[0].value);
       await page.keyboard.press('Enter');
-      await page.getByText('Nothing has been withdrawn').waitFor();
+      await page.getByText('Nobody has changed').waitFor();
     }
     async function reloadWithExpiredToken() {
       await page.evaluate(`for (const key of Object.keys(sessionStorage).filter((key) => key.startsWith('oidc.user')))

@@ -6,7 +6,7 @@ import { Misfit } from './filling.js';
 const LONG = avsc.types.LongType.__with({
   isValid: (value: unknown) => typeof value === 'bigint' || Number.isInteger(value),
   fromJSON: BigInt,
-  toJSON: Number,
+  toJSON: String,
   fromBuffer: (bytes: Buffer) => bytes.readBigInt64LE(),
   toBuffer: (value: bigint | number) => {
     const bytes = Buffer.alloc(8);
