@@ -32,14 +32,14 @@ export interface Stack {
   registryUrl: string;
 }
 
-/** With `lasting`, data stays in its folder and the parts take five ports in a row. Without, all is thrown away. */
+/** With `lasting`, data stays in its folder, and the parts take five ports in a row from `firstPort`. Without, all is thrown away. */
 export async function startStack(
-  lasting?: { folder: string; firstPort: number },
+  lasting?: { folder: string; firstPort?: number },
   exchangeSettings: Record<string, unknown> = {},
 ): Promise<Stack> {
   if (lasting) await refuseIfRunning(lasting.folder);
   const ports = await Promise.all(
-    PARTS.map(async (part, index) => (lasting ? claim(lasting.firstPort + index, part) : freePort())),
+    PARTS.map(async (part, index) => (lasting?.firstPort ? claim(lasting.firstPort + index, part) : freePort())),
   );
   const folder = lasting?.folder ?? scratchFolder();
   mkdirSync(join(folder, 'logs'), { recursive: true });
