@@ -7,7 +7,7 @@ import { as, indexType, issuer, mappingFile, outcome, READ, SEARCH, startHost, W
 const openSearch = await startOpenSearch({ secured: true });
 const login = { username: 'host', password: 'Signs-at-42-crossings' };
 const [role] = /^\{\n +"cluster_permissions"[^`]+/m.exec(
-  readFileSync(`${WORKSPACE}docs/search/index-your-objects.md`, 'utf8'),
+  readFileSync(`${WORKSPACE}docs/search/run-in-production.md`, 'utf8'),
 );
 await openSearch.call('PUT', '/_plugins/_security/api/roles/waypost', JSON.parse(role));
 await openSearch.call('PUT', '/_plugins/_security/api/internalusers/host', {
