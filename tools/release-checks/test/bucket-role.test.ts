@@ -15,7 +15,9 @@ import {
   TestIssuer,
 } from '@waypost/testing';
 
-const [POLICY] = /(?<=```json\n)\{\n {2}"Version"[^`]*/.exec(readFileSync('docs/operation/deploy.md', 'utf8'));
+const [POLICY] = /(?<=```json\n)\{\n {2}"Version"[^`]*/.exec(
+  readFileSync('docs/exchange/run-in-production.md', 'utf8'),
+);
 const LARGE = `<order>${'<line>1234567890</line>'.repeat(300_000)}</order>`;
 
 /** Temporary keys from MinIO's token service, which can do only what the documented policy allows. */
