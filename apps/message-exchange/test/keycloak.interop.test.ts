@@ -195,7 +195,7 @@ const keyOf = (authorization) => decodeProtectedHeader(jwtIn(authorization)).kid
     }
     await page.goto(`${exchange.url}/console/audit`);
     await signIn('Sign in');
-    expect(await reloadWithExpiredToken()).toMatch(/^Nothing has been withdrawn/);
+    expect(await reloadWithExpiredToken()).toMatch(/^Nobody has changed/);
     await keycloak.admin('POST', `${user}/logout`);
     expect(await reloadWithExpiredToken()).toBe('Your session has ended.');
     await signIn('Sign in again');
