@@ -119,6 +119,14 @@ describe("a producer's reservation", () => {
       },
     ],
     [
+      'is renewed by a later attempt that never started',
+      async ({ age, reserve, cancel }) => {
+        await age('reservation', 'reserved_at', '10 minutes');
+        await reserve('writer', '2');
+        await cancel('writer', '2', { started: false });
+      },
+    ],
+    [
       'runs out, and is cancelled by a later attempt that never started,',
       async ({ age, cancel }) => {
         await age('reservation', 'expires_at', '31 minutes');

@@ -16,8 +16,9 @@ const ending = (which: string, mayHaveRun = 'true'): string => `
   SELECT app_version, started_with::text FROM ended`;
 
 const END_STALE = ending('app_version = $3 AND (expires_at <= now() OR started_with IS NOT NULL)');
-/** One that has run out is backlog already, and may be that of an earlier attempt. */
-const CANCEL = ending('app_version = $3', '$4 OR expires_at <= now()');
+/** One that has run out is backlog already. That one, and one that was renewed, may be of an earlier attempt that did start. */
+const WAS_RENEWED = `expires_at - ${LIFETIME} > reserved_at + interval '5 seconds'`;
+const CANCEL = ending('app_version = $3', `$4 OR expires_at <= now() OR ${WAS_RENEWED}`);
 const END_BY_DEPLOYMENT = ending(
   `app_version = $3 OR expires_at - ${LIFETIME} < coalesce(
     (SELECT reserved_at FROM reservation WHERE ${OF_APP} AND app_version = $3),
