@@ -1,9 +1,11 @@
 import { ServerKafka, type KafkaContext } from '@nestjs/microservices';
 import { BackgroundLoops } from '@waypost/concurrency';
+import { inSpan } from '@waypost/tracing';
 import kafkajs from 'kafkajs';
 import { Gauge } from 'prom-client';
 import { clientConfig } from './client-config.js';
 import { registerCodecs } from './codecs.js';
+import { startProcessSpan } from './event-spans.js';
 import type { KafkaSettings } from './kafka-settings.js';
 import { checkTopic } from './topic-check.js';
 
@@ -68,7 +70,8 @@ export class EventConsumer {
     });
     const handler = (value: unknown, context: KafkaContext): Promise<void> => {
       const { headers = {}, offset } = context.getMessage();
-      return this.handle({ value, headers, offset, partition: context.getPartition() });
+      const record = { value, headers, offset, partition: context.getPartition() };
+      return inSpan(startProcessSpan(this.subscription, record), this.handle(record));
     };
     server.addHandler(topic, handler, true);
     this.server = server;

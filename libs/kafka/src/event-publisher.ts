@@ -1,7 +1,9 @@
 import { ClientKafka } from '@nestjs/microservices';
+import { inSpan, tracer } from '@waypost/tracing';
 import kafkajs from 'kafkajs';
 import { lastValueFrom } from 'rxjs';
 import { clientConfig } from './client-config.js';
+import { startSendSpans } from './event-spans.js';
 import type { KafkaSettings } from './kafka-settings.js';
 import { checkTopic } from './topic-check.js';
 
@@ -56,7 +58,12 @@ export class EventPublisher {
   }
 
   /** Resolves once every in-sync replica has the events. Call it again only then, or they could change places. */
-  async publish(topic: string, records: KafkaRecord[]): Promise<void> {
+  publish(topic: string, records: KafkaRecord[]): Promise<void> {
+    const spans = tracer && startSendSpans(topic, records);
+    return inSpan(spans, this.send(topic, records));
+  }
+
+  private async send(topic: string, records: KafkaRecord[]): Promise<void> {
     if (!this.checkedTopics.has(topic)) await checkTopic(this.settings, this.service, topic);
     this.checkedTopics.add(topic);
     try {

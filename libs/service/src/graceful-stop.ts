@@ -2,13 +2,15 @@ import type { Server, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplication } from '@nestjs/common';
 import { BackgroundLoops, type Shutdown } from '@waypost/concurrency';
+import { stopTracing } from '@waypost/tracing';
 import { log } from './log.js';
 
 const IDLE_CHECK_MS = 50;
 const LOOPS_GRACE_MS = 1000;
 const CLOSING_GRACE_MS = 2000;
+const SPANS_GRACE_MS = 2000;
 
-/** Takes no new connection, lets requests under way finish, stops the background work and exits. */
+/** Takes no new connection, lets requests under way finish, stops the background work, sends the last spans and exits. */
 export async function stopGracefully(
   app: INestApplication<Server>,
   shutdown: Shutdown,
@@ -33,5 +35,6 @@ export async function stopGracefully(
   // Background work is safe to cut off at any point, so a dependency that hangs need not be waited for.
   await Promise.race([loops.stop(), sleep(LOOPS_GRACE_MS)]);
   await Promise.race([app.close(), sleep(CLOSING_GRACE_MS)]);
+  await Promise.race([stopTracing(), sleep(SPANS_GRACE_MS)]);
   process.exit(0);
 }

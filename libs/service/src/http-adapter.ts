@@ -9,6 +9,7 @@ import { belowContextPath } from './context-path.js';
 import { messageClassesFor } from './express-prototypes.patch.js';
 import { assignRequestId } from './request-identity.js';
 import { recordRequest } from './request-record.js';
+import { startRequestSpan } from './request-span.js';
 
 const MAX_HEADER_BYTES = 65_536;
 /** Longer than a load balancer's usual 60 s, so that it never picks a connection that is just closing. */
@@ -48,6 +49,7 @@ export class HttpAdapter extends ExpressAdapter {
       const startedAt = performance.now();
       response.on('close', () => recordRequest(response, startedAt, this.httpOptions.quietReads));
       assignRequestId(request, response);
+      startRequestSpan(request);
       noteRequest();
       if (request.url?.includes('//'))
         request.url = request.url.replace(/^[^?]*/, (path) => path.replace(EXTRA_SLASHES, '/'));

@@ -14,7 +14,7 @@ export function requestIdOf(response?: ServerResponse): string | undefined {
   return response?.getHeader('x-request-id')?.toString();
 }
 
-/** The W3C trace context of a request. A malformed one is ignored, as that standard asks. */
-export function traceparentOf({ headers: { traceparent } }: IncomingMessage): string | undefined {
+/** The W3C trace context that the caller sent. A malformed one is ignored, as that standard asks. */
+export function givenTraceparentOf({ headers: { traceparent } }: IncomingMessage): string | undefined {
   return typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined;
 }

@@ -1,8 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { headerValueText } from '@waypost/http';
+import { tracer } from '@waypost/tracing';
 import { Histogram } from 'prom-client';
 import { log } from './log.js';
-import { requestIdOf, traceparentOf } from './request-identity.js';
+import { givenTraceparentOf, requestIdOf } from './request-identity.js';
+import { endRequestSpan, traceparentOf } from './request-span.js';
 
 const durations = new Histogram({
   name: 'http_request_duration_seconds',
@@ -23,12 +25,12 @@ const OPERATION_ROUTE = /^\/(health\/|metrics)/;
 interface Handled {
   route?: { path: string };
   originalUrl?: string;
-  params?: { bpId?: string };
+  params?: { bpId?: string; messageId?: string };
   user?: { subject?: string };
   res?: { locals?: { code?: string; bpId?: string; messageId?: string } };
 }
 
-/** Counts and logs a request that has ended. Labels come from the route table, never from the client. */
+/** Counts, traces and logs a request that has ended. Labels come from the route table, never from the client. */
 export function recordRequest(response: ServerResponse, startedAt: number, quietReads: boolean): void {
   const request: ServerResponse['req'] & Handled = response.req;
   const milliseconds = performance.now() - startedAt;
@@ -38,15 +40,21 @@ export function recordRequest(response: ServerResponse, startedAt: number, quiet
   durations.observe({ method, route, status }, milliseconds / 1000);
 
   const { code, messageId, bpId = request.params?.bpId } = request.res?.locals ?? {};
+  if (tracer)
+    endRequestSpan(response, {
+      route: request.route?.path,
+      status,
+      code,
+      messageId: messageId ?? request.params?.messageId,
+    });
   const routine = quietReads && !messageId && request.method === 'GET' && (status < 400 || code === 'NO_NEXT_MESSAGE');
-  const traceparent = traceparentOf(request);
-  const level = (routine && !traceparent) || OPERATION_ROUTE.test(route) ? 'debug' : 'info';
+  const level = (routine && !givenTraceparentOf(request)) || OPERATION_ROUTE.test(route) ? 'debug' : 'info';
   if (!log.isLevelEnabled(level)) return;
   const path = (request.originalUrl ?? request.url)?.split('?', 1)[0];
   const partner = bpId ?? headerValueText(request.headers['bp-id']?.toString() ?? '');
   const entry = {
     requestId: requestIdOf(response),
-    traceparent,
+    traceparent: traceparentOf(request),
     method: request.method,
     path,
     status,

@@ -6,8 +6,10 @@ import { BackgroundLoops, Shutdown, takeTurnToDiscard } from '@waypost/concurren
 import { serveApiGroups, type ApiGroup } from '@waypost/openapi';
 import { ProblemFilter, type Catalogue } from '@waypost/problems';
 import { loadSettings, settingNames, SettingsError } from '@waypost/settings';
+import { startTracing } from '@waypost/tracing';
 import { collectDefaultMetrics } from 'prom-client';
 import type { z } from 'zod';
+import { builtVersion, reportVersion } from './build-info.js';
 import { stopGracefully } from './graceful-stop.js';
 import { HealthController } from './health.controller.js';
 import { HttpAdapter, type HttpOptions } from './http-adapter.js';
@@ -65,6 +67,10 @@ async function start<Settings extends ServiceSettings>(
   let stop = (): unknown => process.exit(0);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop());
 
+  const version = builtVersion();
+  reportVersion(version);
+  await startTracing({ name: service.name, version, warn: (message) => log.warn(message) });
+
   const { host, port, contextPath, shutdownGrace } = settings.server;
   const [shutdown, loops] = [new Shutdown(), new BackgroundLoops(log)];
   const providers = [
@@ -95,7 +101,7 @@ async function start<Settings extends ServiceSettings>(
   await app.listen(port, host);
   options.logger.started = true;
   stop = () => stopGracefully(app, shutdown, loops, shutdownGrace);
-  log.info({ host, port }, 'listening');
+  log.info({ host, port, version }, 'listening');
 }
 
 function reasonOf(error: unknown): string {

@@ -15,6 +15,7 @@ export async function startExchange(
   settings: Record<string, unknown> = {},
   given?: string,
   workspace?: string,
+  environment?: NodeJS.ProcessEnv,
 ): Promise<Exchange> {
   const [gateway, own, databaseUrl] = [
     await TestIssuer.start(),
@@ -34,7 +35,7 @@ export async function startExchange(
       },
       ...settings,
     },
-    { workspace },
+    { workspace, environment },
   );
   const partnerToken = (partner: number): string =>
     gateway.bearer({ bproles: { [`p${partner}`]: ['b_@b2bmessagein_#write', 'b_@b2bmessageout_#read'] } });

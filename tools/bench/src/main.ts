@@ -18,6 +18,7 @@ import { changes, search } from './search.js';
 import { bulkWrites, hostedSearches } from './searching.js';
 import { besideRelease, smallMessages } from './small-messages.js';
 import { lifeWithTeams, teamFeed } from './teams.js';
+import { lifeWithTraces } from './tracing.js';
 import { searches, textSearch } from './tracking.js';
 import { upgrade } from './upgrade.js';
 import { idle, waiting } from './waiting.js';
@@ -32,6 +33,7 @@ const BENCHMARKS: [names: string[], programs: string[], run: (plan: Plan) => Pro
   [['poll', 'mix', 'publish', 'upload', 'one-partner'], ['wrk'], () => smallMessages(plan, wanted)],
   [['life'], ['wrk'], life],
   [['team-life'], ['wrk'], lifeWithTeams],
+  [['tracing'], ['wrk'], lifeWithTraces],
   [['team-feed'], [], teamFeed],
   [['release'], ['wrk'], besideRelease],
   [['database-cost'], ['wrk'], databaseCost],

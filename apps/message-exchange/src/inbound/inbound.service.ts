@@ -35,7 +35,7 @@ export class InboundService {
   ) {}
 
   async upload(message: NewMessage, upload: Upload): Promise<void> {
-    const [{ bpId }, isReserved] = [message, upload.isStored ?? false];
+    const [{ bpId, traceparent }, isReserved] = [message, upload.isStored ?? false];
     this.rules.refuseOtherType(message);
     if (this.hasQuota(bpId)) await this.checkQuota(message, upload.declaredSize ?? 0, isReserved);
     const insert = (payload: Payload): Promise<boolean> => {
@@ -43,7 +43,7 @@ export class InboundService {
       this.rules.refuseIfSuspended(bpId);
       return this.withinQuota(message, payload.size, isReserved, () => this.messages.insert(message, payload));
     };
-    await this.intake.accept(upload, { direction: 'inbound', bpId, insert, ...this.idOf(message) });
+    await this.intake.accept(upload, { direction: 'inbound', bpId, traceparent, insert, ...this.idOf(message) });
     this.arrivals.announce(FEED);
   }
 

@@ -3,6 +3,7 @@ import { Caller } from '@waypost/auth';
 import { CallerKey, CallerLimit, MemoryBudget } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
 import { SETTINGS } from '@waypost/service';
+import { inSpan, tracer, type Span } from '@waypost/tracing';
 import type { Payload } from '../payloads/payload.js';
 import { PayloadsService } from '../payloads/payloads.service.js';
 import { problem, tooMany } from '../problems.js';
@@ -30,6 +31,7 @@ export interface Upload {
 interface Destination<Taken> {
   direction: 'inbound' | 'outbound';
   bpId: string;
+  traceparent: string | undefined;
   insert: (payload: Payload) => Promise<boolean>;
   findTaken: () => Promise<Taken | undefined>;
   /** Whether the sender may repeat the message that has the id, and learn what became of it. */
@@ -56,7 +58,10 @@ export class Intake {
       upload,
       destination,
       async (share) => {
-        const payload = await this.payloads.receive(upload.chunks, share);
+        const payload = await inSpan(
+          startStep('receive payload', destination),
+          this.payloads.receive(upload.chunks, share),
+        );
         await this.checkDigest(payload, upload);
         return (await this.insert(payload, destination)) ? undefined : this.settleTakenId(payload, destination);
       },
@@ -100,9 +105,12 @@ export class Intake {
   }
 
   /** After an outage the commit may still have happened, so only a refusal discards the payload. */
-  private async insert(payload: Payload, destination: Pick<Destination<unknown>, 'insert'>): Promise<boolean> {
+  private async insert(
+    payload: Payload,
+    destination: Pick<Destination<unknown>, 'insert' | 'traceparent'>,
+  ): Promise<boolean> {
     try {
-      return await destination.insert(payload);
+      return await inSpan(startStep('commit message', destination, payload.size), destination.insert(payload));
     } catch (error) {
       if (payload.key && error instanceof Problem && error.status < 500) await this.payloads.discard(payload.key);
       throw error;
@@ -126,6 +134,15 @@ export class Intake {
     refuseConflict(taken, isOwn(taken), payload);
     return taken;
   }
+}
+
+function startStep(
+  name: string,
+  { traceparent }: Pick<Destination<unknown>, 'traceparent'>,
+  size?: number,
+): Span | undefined {
+  if (!traceparent) return undefined;
+  return tracer?.start({ name, kind: 'internal', parent: traceparent, attributes: { 'waypost.message.size': size } });
 }
 
 /** Another partner or team learns only that the id is taken: not by whom, with what, or whether it has expired. */

@@ -42,7 +42,7 @@ export class OutboundService {
   ) {}
 
   async publish(message: NewOutboundMessage, upload: Upload): Promise<void> {
-    const { bpId, messageId, topicName } = message;
+    const { bpId, messageId, topicName, traceparent } = message;
     const isOwn = (some: { messageType: string }): boolean => this.teams.reaches(upload.sender, 'exchange', some);
     if (!isOwn(message)) throw problem('TYPE_NOT_GRANTED');
     this.rules.refuseIfClosed(bpId);
@@ -50,6 +50,7 @@ export class OutboundService {
     const earlier = await this.intake.accept(upload, {
       direction: 'outbound',
       bpId,
+      traceparent,
       insert: (payload) => this.messages.insert(message, payload),
       findTaken: () => this.lookUps.findOutbound(message, upload.sender.key),
       isOwn,

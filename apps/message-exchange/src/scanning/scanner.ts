@@ -2,7 +2,8 @@ import { Inject, Injectable } from '@nestjs/common';
 import { BackgroundLoops, CallerKey } from '@waypost/concurrency';
 import { Problem } from '@waypost/problems';
 import { log, SETTINGS } from '@waypost/service';
-import { Counter } from 'prom-client';
+import { inSpan, tracer, type Span } from '@waypost/tracing';
+import { Counter, Gauge } from 'prom-client';
 import { reportBacklog } from '../backlog-metrics.js';
 import type { ScanVerdict } from '../messages/scan-status.js';
 import { ScanRepository, type ScanClaim } from '../messages/store/delivery/scan.repository.js';
@@ -30,6 +31,11 @@ const verdicts = new Counter({
 });
 for (const status of ['NO_THREATS_FOUND', 'THREATS_FOUND', 'SCAN_FAILED']) verdicts.inc({ status }, 0);
 
+const scanningEnabled = new Gauge({
+  name: 'exchange_scanning_enabled',
+  help: 'Whether this replica has malware scanning on.',
+});
+
 /** Scans pending messages, several at a time, on every replica that has scanning on. */
 @Injectable()
 export class Scanner {
@@ -53,6 +59,7 @@ export class Scanner {
     this.settings = settings.messageexchange.malwarescan;
     this.clamd = new Clamd(this.settings.clamd);
     reportBacklog('scan', 'Messages that wait for their malware scan', () => scans.backlog());
+    scanningEnabled.set(Number(this.settings.enabled));
     if (!this.settings.enabled) return;
     this.loop = loops.add('the malware scan', 1000, () => this.startScans());
     arrivals.watch(FEED, () => this.wake());
@@ -86,7 +93,7 @@ export class Scanner {
   /** Gives nothing if the scan is put off. */
   private async verdictOn(claim: ScanClaim): Promise<ScanVerdict | undefined> {
     try {
-      return await this.scan(claim);
+      return await inSpan(startScanSpan(claim), this.scan(claim));
     } catch (error) {
       this.mustPingClamd = true;
       log.warn({ err: error, messageId: claim.messageId }, 'a scan gave no verdict');
@@ -132,6 +139,15 @@ export class Scanner {
       clearInterval(heartbeat);
     }
   }
+}
+
+function startScanSpan({ traceparent, messageId }: ScanClaim): Span | undefined {
+  return tracer?.start({
+    name: 'scan payload',
+    kind: 'internal',
+    parent: traceparent,
+    attributes: { 'waypost.message.id': messageId },
+  });
 }
 
 /** An outage of clamd, the store or the database does not count as one of a message's failed scans. */

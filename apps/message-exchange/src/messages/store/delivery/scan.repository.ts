@@ -9,11 +9,19 @@ import type { ScanFailure, ScanVerdict } from '../../scan-status.js';
 import { INBOUND_AVAILABLE } from '../tables/availability.js';
 import { backlogOf } from '../tables/backlog.js';
 import { integer, select, text, uuid, type RowOf } from '../tables/columns.js';
-import { ID, InboundEntity, PAYLOAD, PROGRESS } from '../tables/message.entities.js';
+import { ID, InboundEntity, PAYLOAD, PROGRESS, TRACE } from '../tables/message.entities.js';
 import { statusAfter, transition, type Moved } from '../tables/status-transition.js';
 import { retentionOf, timeOf, type TimeByType } from '../tables/times-by-type.js';
 
-const CLAIMED = { ...ID, ...PAYLOAD, bpId: text, damaged: PROGRESS.damaged, scanClaim: uuid, scanFailures: integer };
+const CLAIMED = {
+  ...ID,
+  ...PAYLOAD,
+  ...TRACE,
+  bpId: text,
+  damaged: PROGRESS.damaged,
+  scanClaim: uuid,
+  scanFailures: integer,
+};
 /** A replica's right to give the verdict on a message. A rescan, or a later claim, ends it. */
 export type ScanClaim = RowOf<typeof CLAIMED>;
 

@@ -1,0 +1,2 @@
+export type { Span } from './tracer.js';
+export { inSpan, startTracing, stopTracing, tracer } from './tracing.js';
