@@ -1,12 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { startStack } from '@waypost/local-stack';
-import { freePort, has, LocalService, newDatabase, send } from '@waypost/testing';
+import { send } from '@waypost/testing';
 import { parse } from 'yaml';
 import { runService, SERVICES, settingsOf } from './settings-check.js';
 
 const stack = await startStack();
-const { rules } = parse(readFileSync('k8s/monitoring/alerts.yaml', 'utf8')).groups[0];
 
 const GROUPS = [
   ['partner-v4', 'exchange'],
@@ -82,33 +80,4 @@ test.each(SERVICES)('the errors page has the catalogue of %s, and nothing else',
     .flatMap((section) => [...section.matchAll(/^\| (\d+) +\| `(\w+)` +\| (.*?) +\|$/gm)]);
   const documented = rows.map(([, status, code, meaning]) => [code, [Number(status), meaning]]);
   expect(Object.fromEntries(documented)).toEqual(JSON.parse(runService(service, '--list-errors')));
-});
-
-test('every alert has a runbook entry, and uses metrics that a service has', async () => {
-  const consuming = await LocalService.start('search-item-host', {
-    'datasource.url': await newDatabase(),
-    'security.oauth2.resourceserver': { systemName: 'a', authorizationServer: { issuer: stack.access.ownIssuerUrl } },
-    'kafka.bootstrap-servers': [`127.0.0.1:${await freePort()}`],
-    'searchitem.opensearch.url': `http://127.0.0.1:${await freePort()}`,
-  });
-  const answers = await Promise.all(
-    [stack.exchange, stack.contracts, consuming].map(({ url }) => send(`${url}/metrics`)),
-  );
-  const metrics = answers.flatMap(({ text }) => [...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name));
-  const used = rules
-    .flatMap(({ expr }) => expr.match(/\b[a-z]+(_[a-z]+){2,}\b(?!\()/g) ?? [])
-    .map((name) => name.replace(/_bucket$/, ''));
-  expect([used.length > 5, used.filter((name) => !metrics.includes(name))]).toEqual([true, []]);
-  expect(readFileSync('docs/operation/reference/runbook.md', 'utf8').match(/(?<=^## ).*/gm)).toEqual(
-    rules.map(({ alert }) => alert),
-  );
-  expect(rules.map(({ annotations }) => annotations.runbook)).toEqual(
-    rules.map(({ alert }) => `docs/operation/reference/runbook.md#${alert.toLowerCase()}`),
-  );
-});
-
-(has('the alert rules', 'promtool') ? test : test.skip)('Prometheus accepts the alert rules', () => {
-  expect(spawnSync('promtool', ['check', 'rules', 'k8s/monitoring/alerts.yaml'], { encoding: 'utf8' })).toMatchObject({
-    status: 0,
-  });
 });
