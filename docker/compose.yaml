@@ -1,12 +1,13 @@
 # The three services on production parts, on one machine. See .env.example for what it needs.
 name: waypost
 
-x-service: &service
+x-service: &service # These images are in no public registry, so their names must never be pulled.
+  pull_policy: build
   read_only: true
   cap_drop: [ALL]
   security_opt: ['no-new-privileges:true']
   restart: unless-stopped
-  stop_grace_period: 30s
+  stop_grace_period: 35s
   depends_on:
     postgres: { condition: service_healthy }
   healthcheck:
@@ -21,6 +22,7 @@ x-bearer-and-kafka: &bearer-and-kafka
 services:
   message-exchange:
     <<: *service
+    image: waypost/message-exchange:1.0.0
     build: { context: .., dockerfile: docker/message-exchange.Dockerfile }
     ports: ['127.0.0.1:8080:8080']
     environment:
@@ -36,6 +38,7 @@ services:
 
   contract-service:
     <<: *service
+    image: waypost/contract-service:1.0.0
     build: { context: .., dockerfile: docker/contract-service.Dockerfile }
     ports: ['127.0.0.1:8081:8080']
     volumes: ['mirrors:/data']
@@ -47,6 +50,7 @@ services:
 
   search-item-host:
     <<: *service
+    image: waypost/search-item-host:1.0.0
     build: { context: .., dockerfile: docker/search-item-host.Dockerfile }
     ports: ['127.0.0.1:8082:8080']
     environment:
@@ -56,7 +60,7 @@ services:
       SVC_SEARCHITEM_INDEX_TYPES: '[{"origin-type": "Order", "major-version": 1, "minor-version": 0, "fields": {"customer_name": "customer.name"}}]'
 
   postgres:
-    image: postgres:17.6
+    image: postgres:17.12
     environment:
       POSTGRES_USER: waypost
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}

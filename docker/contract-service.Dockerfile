@@ -1,5 +1,5 @@
-# Build from the repository's root: docker build -f docker/contract-service.Dockerfile -t waypost/contract-service .
-ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+# Build from the repository's root: docker build -f docker/contract-service.Dockerfile -t waypost/contract-service:1.0.0 .
+ARG NODE_IMAGE=node:24.24.0-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /workspace
@@ -9,14 +9,15 @@ COPY . .
 RUN sh tools/build/stage.sh contract-service /service
 
 FROM ${NODE_IMAGE}
-# tini reaps the helpers of a git that was killed.
+# tini reaps the helpers of a git that was killed. libnss-unknown gives an arbitrary user id a name, which ssh needs.
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+  && apt-get install -y --no-install-recommends ca-certificates git libnss-unknown openssh-client tini \
   && rm -rf /var/lib/apt/lists/*
-RUN install -d -o 1000 -g 1000 /data
+# An arbitrary user id, such as OpenShift assigns, is in the group 0 and has no home of its own.
+RUN install -d -o 1000 -g 0 -m 775 /data
 COPY --from=build /service /service
 WORKDIR /service
-ENV NODE_ENV=production SVC_DATA_DIR=/data
+ENV HOME=/home/node NODE_ENV=production SVC_DATA_DIR=/data
 USER 1000:1000
 EXPOSE 8080
 ENTRYPOINT ["tini", "--", "node", "main.js"]

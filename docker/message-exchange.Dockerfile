@@ -1,5 +1,5 @@
-# Build from the repository's root: docker build -f docker/message-exchange.Dockerfile -t waypost/message-exchange .
-ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+# Build from the repository's root: docker build -f docker/message-exchange.Dockerfile -t waypost/message-exchange:1.0.0 .
+ARG NODE_IMAGE=node:24.24.0-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /workspace
@@ -9,10 +9,11 @@ COPY . .
 RUN sh tools/build/stage.sh message-exchange /service
 
 FROM ${NODE_IMAGE}
-RUN install -d -o 1000 -g 1000 /data
+# An arbitrary user id, such as OpenShift assigns, is in the group 0 and has no home of its own.
+RUN install -d -o 1000 -g 0 -m 775 /data
 COPY --from=build /service /service
 WORKDIR /service
-ENV NODE_ENV=production SVC_DATA_DIR=/data
+ENV HOME=/home/node NODE_ENV=production SVC_DATA_DIR=/data
 USER 1000:1000
 EXPOSE 8080
 ENTRYPOINT ["node", "main.js"]

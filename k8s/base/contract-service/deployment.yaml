@@ -16,7 +16,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: contract-service }
       containers:
         - name: service
-          image: waypost/contract-service:0.1.0
+          image: waypost/contract-service:1.0.0
           resources:
             requests: { cpu: 200m, memory: 256Mi }
             limits: { memory: 1Gi }

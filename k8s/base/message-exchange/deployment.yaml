@@ -16,7 +16,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: message-exchange }
       containers:
         - name: service
-          image: waypost/message-exchange:0.1.0
+          image: waypost/message-exchange:1.0.0
           resources:
             requests: { cpu: 500m, memory: 384Mi }
             limits: { memory: 1Gi }

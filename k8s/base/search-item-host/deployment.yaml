@@ -16,7 +16,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: search-item-host }
       containers:
         - name: service
-          image: waypost/search-item-host:0.1.0
+          image: waypost/search-item-host:1.0.0
           resources:
             requests: { cpu: 200m, memory: 256Mi }
             limits: { memory: 768Mi }

@@ -7,9 +7,9 @@ resources:
   - ../../base/contract-service
   - ../../base/search-item-host
 images:
-  - { name: waypost/message-exchange, newName: images.example.org/waypost/message-exchange, newTag: 0.1.0 }
-  - { name: waypost/contract-service, newName: images.example.org/waypost/contract-service, newTag: 0.1.0 }
-  - { name: waypost/search-item-host, newName: images.example.org/waypost/search-item-host, newTag: 0.1.0 }
+  - { name: waypost/message-exchange, newName: images.example.org/waypost/message-exchange, newTag: 1.0.0 }
+  - { name: waypost/contract-service, newName: images.example.org/waypost/contract-service, newTag: 1.0.0 }
+  - { name: waypost/search-item-host, newName: images.example.org/waypost/search-item-host, newTag: 1.0.0 }
 patches:
   - target: { kind: HorizontalPodAutoscaler, name: message-exchange }
     patch: |

@@ -1,10 +1,15 @@
 // Run by .ci/images, which builds the images first. The name keeps this file out of `npm test`.
+import { execFileSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
+import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   eventFiles,
   eventually,
+  findProgram,
+  freePort,
   newDatabase,
+  Program,
   scratchFolder,
   send,
   serveGit,
@@ -14,6 +19,7 @@ import {
   TestIssuer,
   TestRegistry,
 } from '@waypost/testing';
+import { startOtlpReceiver } from './otlp-receiver.js';
 import { startPod } from './pod.js';
 
 const [ownIssuer, gateway, kafka] = await Promise.all([TestIssuer.start(), TestIssuer.start(), startKafka()]);
@@ -23,21 +29,62 @@ const ISSUER_AND_KAFKA = {
 };
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
+const USERS = [
+  { uid: 1000, gid: 1000 },
+  { uid: 1_000_680_000, gid: 0, assignedId: 1_000_680_000 },
+];
+
+/** Gives a folder with the client's `key` and `known_hosts`, owned by root and readable to all, as a Secret's files are. */
+async function serveSsh() {
+  const [own, keys, port] = [scratchFolder(), scratchFolder(), await freePort()];
+  const [hostKey, key] = [join(own, 'host'), join(keys, 'key')];
+  for (const file of [hostKey, key]) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file]);
+  writeFileSync(join(keys, 'known_hosts'), `[127.0.0.1]:${port} ${readFileSync(`${hostKey}.pub`, 'utf8')}`);
+  chmodSync(keys, 0o755);
+  chmodSync(key, 0o644);
+  mkdirSync('/run/sshd', { recursive: true });
+  const options = [
+    `ListenAddress=127.0.0.1:${port}`,
+    `AuthorizedKeysFile=${key}.pub`,
+    'StrictModes=no',
+    'PidFile=none',
+  ];
+  const flags = ['-D', '-e', '-f', '/dev/null', '-h', hostKey, ...options.flatMap((option) => ['-o', option])];
+  const sshd = new Program('sshd', [findProgram('sshd'), ...flags]);
+  await sshd.until(() => sshd.output.includes('listening'));
+  return { url: `ssh://root@127.0.0.1:${port}`, keys };
+}
+
+async function expectStoredContract(url, app, registryUrl) {
+  const as = (name) => ({ authorization: `Basic ${btoa(`${name}:secret`)}` });
+  const contract = { role: 'PRODUCER', messageType: 'OrderEvent', messageTypeVersion: '1.0.0', topic: app };
+  const body = JSON.stringify({ contracts: [{ ...contract, registryUrl }] });
+  const upload = await send(`${url}/api/contracts/${app}/1.0.0`, { method: 'PUT', headers: as('uploader'), body });
+  expect(upload).toMatchObject({ status: 201 });
+  const { json } = await send(`${url}/api/contracts`, { headers: as('reader') });
+  expect(json).toContainEqual(expect.objectContaining(contract));
+}
+
 /** The checks of every pod, around the `work` of one. The pods run in turn, since all have the same port. */
 function describePod(service, { writable, neighbours, work }) {
-  describe(`the pod of ${service}`, () => {
-    let pod, given;
+  describe.each(USERS)(`the pod of ${service}, as the user $uid`, ({ uid, gid, assignedId }) => {
+    let pod, given, receiver;
     beforeAll(async () => {
-      given = await neighbours();
-      pod = await startPod(service, { ...given, secret: { ...given.secret, 'datasource-url': await newDatabase() } });
+      [given, receiver] = await Promise.all([neighbours(), startOtlpReceiver()]);
+      pod = await startPod(service, {
+        assignedId,
+        folders: given.folders,
+        secret: { ...given.secret, 'datasource-url': await newDatabase() },
+        addresses: { ...given.addresses, ...receiver.environment },
+      });
     });
     afterAll(() => pod?.kill());
 
-    test('runs as the user 1000, with no capabilities and no way to gain any', () => {
+    test('runs as that user, with no capabilities and no way to gain any', () => {
       const lines = pod.exec('cat', '/proc/1/status').stdout.split('\n');
       expect(Object.fromEntries(lines.map((line) => line.split(/:?\s+/, 2)))).toMatchObject({
-        Uid: '1000',
-        Gid: '1000',
+        Uid: String(uid),
+        Gid: String(gid),
         CapEff: '0000000000000000',
         CapBnd: '0000000000000000',
         NoNewPrivs: '1',
@@ -70,10 +117,23 @@ function describePod(service, { writable, neighbours, work }) {
       expect(stdout.match(/(?<=^writable ).*/gm) ?? []).toEqual(writable);
     });
 
+    test("owns the image's /data or is in its group, so that a new volume there can be written", () => {
+      const { uid: owner, gid: group, mode } = statSync(join(pod.imagePath, 'data'));
+      expect(mode & ((owner === uid ? 0o700 : 0) | (group === gid ? 0o070 : 0))).toBe(assignedId ? 0o070 : 0o700);
+    });
+
+    test('has a home folder, which the S3 client and ssh look for', () => {
+      expect(pod.exec('node', '-p', 'os.homedir()').stdout).toBe('/home/node\n');
+    });
+
     for (const [name, check] of Object.entries(work)) test(name, () => check(pod, given));
 
     test('exits with 0 on SIGTERM', async () => {
       expect(await pod.terminate()).toBe(0);
+    });
+
+    test('has sent the spans of its requests', () => {
+      expect(receiver.spans).toContainEqual(expect.objectContaining({ service, name: expect.stringMatching(/^PUT /) }));
     });
   });
 }
@@ -110,7 +170,7 @@ describePod('message-exchange', {
 
       const event = await eventually(
         'it is announced',
-        async () => (await kafka.events('b2b-message-received'))[0],
+        async () => (await kafka.events('b2b-message-received')).find(({ body }) => body.messageId === id),
         90,
       );
       expect(JSON.stringify(event.body)).toContain('NO_THREATS_FOUND');
@@ -130,26 +190,28 @@ describePod('contract-service', {
     const folder = scratchFolder();
     new TestRegistry(join(folder, 'shop'), eventFiles('OrderEvent', { '1.0.0': 'string id;' }));
     const git = await serveGit(folder, { login: 'robot:secret' });
+    const ssh = await serveSsh();
     const user = (username) => JSON.stringify([{ username, password: 'secret' }]);
     return {
-      registryUrl: `${git.url}/shop`,
+      overHttp: `${git.url}/shop`,
+      overSsh: `${ssh.url}${folder}/shop`,
+      folders: { '/mnt': ssh.keys },
       secret: {
         'read-users': user('reader'),
         'upload-contract-users': user('uploader'),
-        'registry-credentials': JSON.stringify([{ url: git.url, username: 'robot', password: 'secret' }]),
+        'registry-credentials': JSON.stringify([
+          { url: git.url, username: 'robot', password: 'secret' },
+          { url: ssh.url, 'ssh-key-file': '/mnt/key', 'known-hosts-file': '/mnt/known_hosts' },
+        ]),
       },
-      addresses: { SVC_MESSAGECONTRACT_REGISTRY_ALLOWED_URLS: git.url },
+      addresses: { SVC_MESSAGECONTRACT_REGISTRY_ALLOWED_URLS: `${git.url},${ssh.url}` },
     };
   },
   work: {
-    async 'stores a contract whose schema it fetches from a git registry'({ url }, { registryUrl }) {
-      const as = (name) => ({ authorization: `Basic ${btoa(`${name}:secret`)}` });
-      const contract = { role: 'PRODUCER', messageType: 'OrderEvent', messageTypeVersion: '1.0.0', topic: 'orders' };
-      const body = JSON.stringify({ contracts: [{ ...contract, registryUrl }] });
-      const upload = await send(`${url}/api/contracts/shop/1.0.0`, { method: 'PUT', headers: as('uploader'), body });
-      expect(upload).toMatchObject({ status: 201 });
-      expect((await send(`${url}/api/contracts`, { headers: as('reader') })).json).toMatchObject([contract]);
-    },
+    'stores a contract whose schema it fetches over HTTP': ({ url }, { overHttp }) =>
+      expectStoredContract(url, 'shop', overHttp),
+    'stores a contract whose schema it fetches over ssh': ({ url }, { overSsh }) =>
+      expectStoredContract(url, 'bank', overSsh),
   },
 });
 

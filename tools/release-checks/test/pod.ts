@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { atStop, Program, scratchFolder, send, writeFiles } from '@waypost/testing';
-import { named, render } from './manifests.js';
+import { named, render, renderWith } from './manifests.js';
 
 const buildah = (...args) => execFileSync('buildah', args, { encoding: 'utf8' }).trim();
 const childOf = (pid) => Number(execFileSync('pgrep', [`--parent=${pid}`], { encoding: 'utf8' }));
@@ -47,11 +47,13 @@ function confinementOf(pod, container) {
 
 /**
  * Runs a service's image as its base's Deployment describes it, on this process's network. `secret` has the keys of its
- * Secret, and `addresses` the variables that point it at its neighbours.
+ * Secret, and `addresses` the variables that point it at its neighbours. With `assignedId`, the pod has the openshift
+ * component, and gets the ids that it leaves open as OpenShift would assign them. `folders` are further mounts.
  */
-export async function startPod(service, { secret, addresses }) {
-  const resources = render(`k8s/base/${service}`);
+export async function startPod(service, { secret, addresses, assignedId, folders = {} }) {
+  const resources = assignedId ? renderWith('openshift', `base/${service}`) : render(`k8s/base/${service}`);
   const pod = named(resources, 'Deployment', service).spec.template.spec;
+  pod.securityContext = { runAsUser: assignedId, runAsGroup: 0, fsGroup: assignedId, ...pod.securityContext };
   const [container] = pod.containers;
   const image = unpack(container.image);
   const env = {
@@ -66,6 +68,7 @@ export async function startPod(service, { secret, addresses }) {
     ...['unshare', '--pid', '--mount-proc', '--kill-child'],
     ...['bwrap', '--bind', image.path, '/', '--proc', '/proc', '--dev', '/dev', '--chdir', image.config.WorkingDir],
     ...container.volumeMounts.flatMap((mount) => mountOf(mount, pod, resources)),
+    ...Object.entries(folders).flatMap(([mountPath, source]) => ['--ro-bind', source, mountPath]),
     ...(container.securityContext.readOnlyRootFilesystem ? ['--remount-ro', '/'] : []),
     // As process 1, the entry point gets only the signals that it handles, as in a container.
     ...['--unshare-pid', '--as-pid-1', '--unshare-ipc'],
@@ -81,6 +84,7 @@ export async function startPod(service, { secret, addresses }) {
   const inside = [`--target=${entryPoint}`, '--mount', '--pid', '--root', '--wd', ...confinement];
   return {
     url,
+    imagePath: image.path,
     kill: () => program.stop(),
     exec: (...words) => spawnSync('nsenter', [...inside, ...words], { env, encoding: 'utf8' }),
     /** Gives the exit code. */
