@@ -31,7 +31,7 @@ export interface Upload {
 interface Destination<Taken> {
   direction: 'inbound' | 'outbound';
   bpId: string;
-  traceparent: string | undefined;
+  traceparent?: string;
   insert: (payload: Payload) => Promise<boolean>;
   findTaken: () => Promise<Taken | undefined>;
   /** Whether the sender may repeat the message that has the id, and learn what became of it. */
