@@ -1,8 +1,8 @@
 # The three services on production parts, on one machine. See .env.example for what it needs.
 name: waypost
 
-x-service: &service # These images are in no public registry, so their names must never be pulled.
-  pull_policy: build
+x-service: &service
+  pull_policy: build # These images are in no public registry, so their names must never be pulled.
   read_only: true
   cap_drop: [ALL]
   security_opt: ['no-new-privileges:true']

@@ -6,7 +6,7 @@ const { npm_old_version: old = '', npm_new_version: version = '' } = process.env
 if (!old || !version) throw new Error('Run this through npm version.');
 
 const PLACES = ['libs/*/package.json', 'tools/cli/client/package.json', 'k8s', 'docker', 'docs/*.md', '.ci/images'];
-const OURS = String.raw`(?<=^  "version": "|@waypost/[\w-]+": "|waypost/[\w-]+:|newTag: |waypost-[a-z-]*)`;
+const OURS = String.raw`(?<=^  "version": "|@waypost/[\w-]+": "|waypost/[\w$-]+:|newTag: |waypost-[a-z-]*)`;
 const mention = new RegExp(`${OURS}${old.replaceAll('.', '\\.')}(?!\\d)`, 'gm');
 
 for (const file of execFileSync('git', ['ls-files', ...PLACES], { encoding: 'utf8' })

@@ -8,7 +8,7 @@ type Json = string | Json[] | Record<string, unknown>;
 
 /**
  * A schema as an .avsc file holds it, with all that decoding depends on. Doc comments and other properties are lost.
- * A default that a number cannot hold exactly is a bigint, so `jsonText` must write the result.
+ * A long's default that a number cannot hold exactly is a bigint, so `jsonText` must write the result.
  */
 export function toSchemaJson(schema: Schema, declared = new Set<NamedSchema>()): Json {
   if (schema.type === 'union') return schema.branches.map((branch) => toSchemaJson(branch, declared));
@@ -33,17 +33,30 @@ function fieldJson(field: Field, declared: Set<NamedSchema>): object {
   const { name, schema, hasDefault, defaultText } = field;
   const fallback = hasDefault &&
     defaultText !== undefined && {
-      default: plainOf(parseValue(new Scanner({ path: name, text: defaultText }, Infinity), 'idl')),
+      default: plainOf(parseValue(new Scanner({ path: name, text: defaultText }, Infinity), 'idl'), schema),
     };
   return { name, type: toSchemaJson(schema, declared), ...fallback, ...aliasesOf(field) };
 }
 
-function plainOf(value: Value): unknown {
+function plainOf(value: Value, schema?: Schema): unknown {
+  const branches = schema?.type === 'union' ? schema.branches : [schema];
+  const inner = (key?: string): Schema | undefined =>
+    branches.map((branch) => (key === undefined ? itemsOf(branch) : memberOf(branch, key))).find(Boolean);
   if (value.kind === 'null') return null;
-  if (value.kind === 'array') return value.items.map(plainOf);
+  if (value.kind === 'array') return value.items.map((item) => plainOf(item, inner()));
   if (value.kind === 'object')
-    return Object.fromEntries([...value.members].map(([key, member]) => [key, plainOf(member)]));
-  return value.kind === 'integer' && Number.isSafeInteger(Number(value.value)) ? Number(value.value) : value.value;
+    return Object.fromEntries([...value.members].map(([key, member]) => [key, plainOf(member, inner(key))]));
+  if (value.kind !== 'integer') return value.value;
+  const needsAllDigits =
+    !Number.isSafeInteger(Number(value.value)) && branches.some((branch) => branch?.type === 'long');
+  return needsAllDigits ? value.value : Number(value.value);
+}
+
+const itemsOf = (schema?: Branch): Schema | undefined => (schema?.type === 'array' ? schema.items : undefined);
+
+function memberOf(schema: Branch | undefined, key: string): Schema | undefined {
+  if (schema?.type === 'map') return schema.values;
+  return schema?.type === 'record' ? schema.fields.find(({ name }) => name === key)?.schema : undefined;
 }
 
 /** As Apache Avro writes JSON: a long with all its digits, and NaN and the infinities in quotes. */

@@ -1,4 +1,13 @@
-import { certificateFile, duration, flag, httpUrl, isKeyOf, privateKeyFile, section, text } from '@waypost/settings';
+import {
+  certificateFile,
+  duration,
+  flag,
+  httpUrlWithoutUser,
+  isKeyOf,
+  privateKeyFile,
+  section,
+  text,
+} from '@waypost/settings';
 import { z } from 'zod';
 
 const mechanism = z.enum(
@@ -51,7 +60,7 @@ export const kafkaSettings = section({
         .describe('`plain`, `scram-sha-256`, `scram-sha-512` or `oauthbearer`. It needs `username` and `password`.'),
       username: text().describe('The user. With `oauthbearer`, the client id.'),
       password: text().describe("The user's password. With `oauthbearer`, the client secret."),
-      tokenUrl: httpUrl()
+      tokenUrl: httpUrlWithoutUser()
         .optional()
         .describe(
           "For `oauthbearer`: the issuer's token endpoint, which is asked by the client credentials grant, with basic authentication.",

@@ -1,13 +1,11 @@
-import { httpUrl, text } from '@waypost/settings';
+import { httpUrlWithoutUser, text } from '@waypost/settings';
 import { z } from 'zod';
 
 export const schemaRegistrySettings = z
   .object({
-    url: httpUrl()
-      .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must hold no user: set username and password')
-      .describe(
-        "A schema registry with Confluent's REST API. Avro events need it. `kafka.timeout` applies to its requests.",
-      ),
+    url: httpUrlWithoutUser().describe(
+      "A schema registry with Confluent's REST API. Avro events need it. `kafka.timeout` applies to its requests.",
+    ),
     username: text().optional().describe('The user for basic authentication at the schema registry.'),
     password: text().optional().describe("That user's password."),
   })
@@ -43,7 +41,7 @@ export async function schemaIdOf(
       throw new Error(`The schema registry at ${url} does not answer.`, { cause });
     });
   const found = await post('');
-  const response = found.ok ? found : await post('/versions');
+  const response = found.ok || found.status >= 500 ? found : await post('/versions');
   if (!response.ok) {
     const reason = (await response.text()).slice(0, 500) + (response.status === 409 ? MODE_HINT : '');
     throw new Error(`The schema registry answered ${response.status} for the subject ${subject}: ${reason}`);

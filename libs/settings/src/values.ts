@@ -55,6 +55,11 @@ export function httpUrl(): z.ZodType<string, string> {
     .pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }));
 }
 
+/** For an address that is logged, and whose credentials have settings of their own. */
+export function httpUrlWithoutUser(): z.ZodType<string, string> {
+  return httpUrl().refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must hold no user: set username and password');
+}
+
 /** A group of settings that may be left out as a whole, in which case the defaults of its members apply. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.ZodObject<Shape>> {
   const object = z.object(shape);

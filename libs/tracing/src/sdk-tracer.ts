@@ -61,7 +61,10 @@ function contextOf(traceparent: SpanStart['parent']): Context {
 }
 
 function causeOf(error: string | { message?: string; code?: string | number }): string {
-  return typeof error === 'string' ? error : [error.code, error.message].filter(Boolean).join(' ');
+  if (typeof error === 'string') return error;
+  // Node would quote the header, which is often a credential.
+  if (error.code === 'ERR_INVALID_HTTP_TOKEN') return 'OTEL_EXPORTER_OTLP_HEADERS must be written as name=value';
+  return [error.code, error.message].filter(Boolean).join(' ');
 }
 
 function seldom(warn: (message: string) => void): (message: string) => void {

@@ -276,8 +276,12 @@ describe('a service', () => {
       expect(requests[0].body.toString()).toContain('GET /api/contracts');
     });
 
-    test.each(['gatekeeper', 'staging', version])('describes itself with %s', (text) => {
+    test.each(['gatekeeper', 'staging'])('describes itself with %s', (text) => {
       expect(requests[0].body.toString()).toContain(text);
+    });
+
+    test('gives its version as an attribute', () => {
+      expect(requests[0].body.toString()).toMatch(new RegExp(`service\\.version.{4}${version}`, 's'));
     });
 
     test('has loaded the SDK', () => {

@@ -44,15 +44,17 @@ export class KeySet {
     } catch (error) {
       throw commonProblem('ISSUER_UNAVAILABLE', undefined, { cause: error });
     }
-    return this.find(header);
+    return this.find(header, true);
   }
 
-  private find({ kid, x5t, alg = '' }: JWSHeaderParameters): KeyObject | undefined {
+  /** A thumbprint that no key has may be that of a new key, so the only key stands in for it only in a fresh set. */
+  private find({ kid, x5t, alg = '' }: JWSHeaderParameters, isFresh = false): KeyObject | undefined {
     const type = alg.startsWith('ES') ? 'ec' : 'rsa';
     const fitting = this.keys.filter((key) => key.key.asymmetricKeyType === type && (key.alg ?? alg) === alg);
     if (kid !== undefined) return fitting.find((key) => key.kid === kid)?.key;
     // AD FS names a key by the thumbprint of its certificate.
-    if (x5t !== undefined && fitting.some((key) => key.x5t)) return fitting.find((key) => key.x5t === x5t)?.key;
+    const named = x5t === undefined ? undefined : fitting.find((key) => [key.x5t, key.kid].includes(x5t));
+    if (named || (x5t !== undefined && !isFresh && fitting.some((key) => key.x5t))) return named?.key;
     return fitting.length === 1 ? fitting[0]?.key : undefined;
   }
 
