@@ -10,7 +10,7 @@ export const EXCHANGE_PROBLEMS = {
   SCAN_PENDING: [403, 'The message is blocked by its malware scan status, SCAN_PENDING.'],
   SCAN_FAILED: [403, 'The message is blocked by its malware scan status, SCAN_FAILED.'],
   THREATS_FOUND: [403, 'The message is blocked by its malware scan status, THREATS_FOUND.'],
-  PARTNER_SUSPENDED: [403, 'The partner is suspended. Its messages are kept meanwhile, until they expire.'],
+  PARTNER_SUSPENDED: [403, 'The partner is suspended or closed. Its messages are kept meanwhile, until they expire.'],
   NO_TEAM: [403, 'The application is in no team.'],
   TYPE_NOT_GRANTED: [403, "The message type belongs to none of the application's teams."],
   EVIDENCE_OFF: [404, 'This exchange has no key with which to sign evidence.'],

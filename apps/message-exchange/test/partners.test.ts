@@ -24,6 +24,7 @@ test('a partner shows what waits for it, and when it last polled and uploaded', 
     waiting: 2,
     overdue: 1,
     waitingBytes: 6,
+    inboundBytes: 1,
     oldestWaitingAt: '2026-01-01T00:00:00.000Z',
     lastPollAt: TIME,
     lastUploadAt: TIME,
@@ -64,7 +65,11 @@ test('the list is paged in the order of the ids', async () => {
   const first = await page('~');
   expect([first.partners.map(({ bpId }) => bpId), await page(first.next)]).toEqual([
     ['~a', '~b'],
-    { partners: [{ bpId: '~c', waiting: 0, overdue: 0, waitingBytes: 0, suspended: false, closed: false }] },
+    {
+      partners: [
+        { bpId: '~c', waiting: 0, overdue: 0, waitingBytes: 0, inboundBytes: 0, suspended: false, closed: false },
+      ],
+    },
   ]);
 });
 

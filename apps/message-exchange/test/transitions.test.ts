@@ -70,7 +70,7 @@ const used = new Set();
 
 async function verdict(message, status) {
   const claim = (await scans.claimDue(100, true)).find(({ messageId }) => messageId === message.messageId);
-  return claim && scans.decide(claim, status);
+  return claim && scans.decide(claim, { status });
 }
 
 /** Those that are named like an event are one. Each of the others only changes a fact. */

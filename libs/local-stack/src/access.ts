@@ -23,7 +23,9 @@ export function readAccess(folder: string): LocalAccess {
   try {
     return localAccess.parse(JSON.parse(readFileSync(fileIn(folder), 'utf8')));
   } catch {
-    throw new LaunchError(`${fileIn(folder)} cannot be read. The local stack writes it when it starts.`);
+    throw new LaunchError(
+      `${fileIn(folder)} cannot be read. The local stack writes it when it starts. From another folder, give --data-dir or WAYPOST_DATA_DIR.`,
+    );
   }
 }
 

@@ -23,7 +23,11 @@ export class PartnerRules implements OnModuleInit {
   refuseIfSuspended(bpId: string): void {
     const rule = this.rules.get(bpId);
     if (rule?.closed) throw problem('PARTNER_SUSPENDED', 'The partner is closed.');
-    if (rule?.suspended) throw problem('PARTNER_SUSPENDED');
+    if (rule?.suspended)
+      throw problem(
+        'PARTNER_SUSPENDED',
+        'The partner is suspended. Its messages are kept meanwhile, until they expire.',
+      );
   }
 
   refuseIfClosed(bpId: string): void {

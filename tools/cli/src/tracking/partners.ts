@@ -35,7 +35,7 @@ const TABLE = {
   QUOTA: 'maxInboundBytes',
 };
 /** Columns that stay empty for a partner without a value. */
-const IF_SET = { CLOSED: 'closed', TYPES: 'messageTypes', NAME: 'name', CONTACT: 'contact' };
+const IF_SET = { USED: 'inboundBytes', CLOSED: 'closed', TYPES: 'messageTypes', NAME: 'name', CONTACT: 'contact' };
 
 export async function partners(client: Client, bpId: string | undefined, options: PartnerOptions): Promise<void> {
   const change = changeOf(options);
