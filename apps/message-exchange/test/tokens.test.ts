@@ -185,12 +185,15 @@ describe('roles-claim', () => {
     expect([await feed({ userroles: [COLLECT] }), await poll({ bproles })]).toEqual(['403 FORBIDDEN', '403 FORBIDDEN']);
   });
 
-  test.each([[null], ['roles'], [[COLLECT]], [{ roles: { [COLLECT]: true } }], [{ ['__proto__']: { roles: [COLLECT] } }]])(
-    'finds no roles where realm_access is %j',
-    async (realm_access) => {
-      expect(await feed({ realm_access })).toBe('403 FORBIDDEN');
-    },
-  );
+  test.each([
+    [null],
+    ['roles'],
+    [[COLLECT]],
+    [{ roles: { [COLLECT]: true } }],
+    [{ ['__proto__']: { roles: [COLLECT] } }],
+  ])('finds no roles where realm_access is %j', async (realm_access) => {
+    expect(await feed({ realm_access })).toBe('403 FORBIDDEN');
+  });
 
   test.each([
     [OWN, 'realm_access.roles'],

@@ -120,7 +120,10 @@ export async function textSearch(plan: Plan): Promise<void> {
   await compare(
     {
       abuse: 'four searches for such a text',
-      probe: { url: `${exchange.service.url}/api/partner/v4/messages?size=10`, headers: { authorization: exchange.partnerToken(1), 'bp-id': 'p1' } },
+      probe: {
+        url: `${exchange.service.url}/api/partner/v4/messages?size=10`,
+        headers: { authorization: exchange.partnerToken(1), 'bp-id': 'p1' },
+      },
       abusive: clients(4, 2000, () => ask('q=nowhere')),
       benign: clients(4, 2000, () => ask('partnerExternalReference=nowhere')),
     },
