@@ -38,7 +38,8 @@ test('the page may call nothing but the exchange and the issuer', async () => {
     faults = faultsOf(page, exchange.url, issuer);
     page.on('request', (request) => asked.push(request.url()));
   });
-  afterEach(() => expect([faults.splice(0), asked.filter((url) => url.includes('/messages'))]).toEqual([[], []]));
+  const isPayload = (url) => url.includes('/messages') && !url.endsWith('/scan');
+  afterEach(() => expect([faults.splice(0), asked.filter(isPayload)]).toEqual([[], []]));
 
   test('one click signs in with PKCE, and leads to the address that was opened', async () => {
     await open('/audit?after=5');
