@@ -57,8 +57,8 @@ import { asHeader, BINARY, keyFile, OPERATE, outcome, partnerOf, sha256, UPLOAD,
       let invoice;
       beforeAll(async () => {
         invoice = await publish('INV-2026-004711', 'Rechnung_Mai_4711.xml');
-        await publish('4711');
         await upload('INV-2026-004712', 'a', 'NO_THREATS_FOUND');
+        await publish('4711');
       });
 
       test.each([
