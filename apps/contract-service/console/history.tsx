@@ -59,7 +59,7 @@ export function History({ older, ...query }: Props): JSX.Element {
         ) : (
           <>
             <Table label="History" columns={['When', 'What', 'App', 'Environment', 'By']}>
-              {entries.map(({ at, action, appName, appVersion, environment, username, reason, contract }) => (
+              {entries.map(({ at, action, appName, appVersion, environment, user, reason, contract }) => (
                 <tr>
                   <td>
                     <Time at={at} />
@@ -78,7 +78,7 @@ export function History({ older, ...query }: Props): JSX.Element {
                     {appVersion}
                   </td>
                   <td>{environment && <a href={addressOf('environments', environment)}>{environment}</a>}</td>
-                  <td class="quiet">{username}</td>
+                  <td class="quiet">{user}</td>
                 </tr>
               ))}
             </Table>

@@ -1,4 +1,4 @@
-import { isWithinTwoEdits, type PartIncompatibility } from '@waypost/registry';
+import type { PartIncompatibility } from '@waypost/registry';
 import type { Comparisons } from '../gate/comparisons.js';
 import {
   areCounterparts,
@@ -9,6 +9,7 @@ import {
   type ContractWithSchema,
 } from '../gate/interaction.js';
 import type { Landscape } from '../gate/landscape.repository.js';
+import { isOnSimilarTopic } from '../gate/notices.js';
 import type { CheckedLink, Misfit } from './views.js';
 
 const MOST_SIMILAR_TOPICS = 3;
@@ -60,11 +61,10 @@ function misfitsAmong(
   });
 }
 
-function similarTopicsOf({ role, typeKey, topic }: Contract, others: Contract[]): string[] {
+function similarTopicsOf(contract: Contract, others: Contract[]): string[] {
   const found = new Set<string>();
   for (const other of others) {
-    if (other.role === role || other.typeKey !== typeKey) continue;
-    if (isWithinTwoEdits(topic.toLowerCase(), other.topic.toLowerCase())) found.add(other.topic);
+    if (isOnSimilarTopic(contract, other)) found.add(other.topic);
     if (found.size === MOST_SIMILAR_TOPICS) break;
   }
   return [...found];

@@ -4,22 +4,15 @@ import { ConsoleFiles } from '@waypost/console';
 import { Input, RequestShape, type InputOf } from '@waypost/http';
 import { SETTINGS } from '@waypost/service';
 import { z } from 'zod';
+import { HistoryRepository } from '../history/history.repository.js';
+import type { HistoryPage } from '../history/history.requests.js';
 import { environment, name, trueOrFalse } from '../names.js';
 import type { Settings } from '../settings.js';
 import { WaysOutService } from '../updates/ways-out.service.js';
 import { CatalogueRepository } from './catalogue.repository.js';
 import { ConsoleService } from './console.service.js';
 import { MessageTypeViews } from './message-type-views.js';
-import { RecordsRepository } from './records.repository.js';
-import type {
-  AppView,
-  EnvironmentView,
-  HistoryView,
-  MessageTypeView,
-  MigrationView,
-  Overview,
-  UnknownApp,
-} from './views.js';
+import type { AppView, EnvironmentView, MessageTypeView, MigrationView, Overview, UnknownApp } from './views.js';
 
 const VIEWS = /^(\/(environments|message-types|apps|versions)(\/[^/]+)?|\/history)?$/;
 
@@ -55,7 +48,7 @@ export class ConsoleController extends ConsoleFiles {
     private readonly catalogue: CatalogueRepository,
     private readonly views: ConsoleService,
     private readonly typeViews: MessageTypeViews,
-    private readonly records: RecordsRepository,
+    private readonly entries: HistoryRepository,
     private readonly waysOut: WaysOutService,
   ) {
     super({ title: 'Waypost contracts', contextPath, views: VIEWS });
@@ -93,8 +86,10 @@ export class ConsoleController extends ConsoleFiles {
 
   @Get('data/history')
   @Header('cache-control', 'no-store')
-  history(@Input(historyRequest) input: InputOf<typeof historyRequest>): Promise<HistoryView> {
-    return this.records.history(input);
+  history(
+    @Input(historyRequest) { app, exact, environment, after, size }: InputOf<typeof historyRequest>,
+  ): Promise<HistoryPage> {
+    return this.entries.page({ appName: app, env: environment, after, size }, !exact);
   }
 
   @Get('data/apps/:name')

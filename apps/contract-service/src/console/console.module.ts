@@ -3,6 +3,7 @@ import { StartPageController } from '@waypost/console';
 import { ContractsModule } from '../contracts/contracts.module.js';
 import { DeploymentsModule } from '../deployments/deployments.module.js';
 import { GateModule } from '../gate/gate.module.js';
+import { HistoryModule } from '../history/history.module.js';
 import { RegistryModule } from '../registry/registry.module.js';
 import { UpdatesModule } from '../updates/updates.module.js';
 import { CatalogueRepository } from './catalogue.repository.js';
@@ -12,7 +13,7 @@ import { MessageTypeViews } from './message-type-views.js';
 import { RecordsRepository } from './records.repository.js';
 
 @Module({
-  imports: [ContractsModule, DeploymentsModule, GateModule, RegistryModule, UpdatesModule],
+  imports: [ContractsModule, DeploymentsModule, GateModule, HistoryModule, RegistryModule, UpdatesModule],
   controllers: [ConsoleController, StartPageController],
   providers: [ConsoleService, MessageTypeViews, CatalogueRepository, RecordsRepository],
 })

@@ -91,9 +91,9 @@ export interface HistoryView {
     action:
       'UPLOADED' | 'CONTRACT_DELETED' | 'RESERVED' | 'RESERVATION_CANCELLED' | 'WAIVED' | 'DEPLOYED' | 'UNDEPLOYED';
     appName: string;
-    appVersion: string | null;
-    environment: string | null;
-    username: string | null;
+    appVersion?: string;
+    environment?: string;
+    user?: string;
     reason?: string;
     contract?: Pick<Link, 'messageType' | 'messageTypeVersion' | 'topic'>;
     at: string;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@waypost/database';
 import type { InputOf } from '@waypost/http';
-import { LessThan } from 'typeorm';
+import { LessThan, Raw } from 'typeorm';
 import { HistoryEntity } from './history.entity.js';
 import { MAX_PAGE, type HistoryPage, type historyRequest } from './history.requests.js';
 
@@ -9,10 +9,13 @@ import { MAX_PAGE, type HistoryPage, type historyRequest } from './history.reque
 export class HistoryRepository {
   constructor(private readonly database: Database) {}
 
-  async page({ appName, env, after, size }: InputOf<typeof historyRequest>): Promise<HistoryPage> {
+  /** With `isPart`, `appName` is any part of an app's name, in any letter case. */
+  async page({ appName, env, after, size }: InputOf<typeof historyRequest>, isPart = false): Promise<HistoryPage> {
+    // The column's own collation knows the letter case of ASCII only.
+    const holdsText = Raw((name) => `strpos(lower(${name} COLLATE "default"), lower(:appName)) > 0`, { appName });
     const take = Math.min(size, MAX_PAGE);
     const where = {
-      ...(appName && { appName }),
+      ...(appName && { appName: isPart ? holdsText : appName }),
       ...(env && { environment: env }),
       ...(after && { id: LessThan(after) }),
     };
