@@ -1,14 +1,16 @@
-import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
 import { bearerSettings } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
-import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, schemaRegistrySettings, topicName } from '@waypost/kafka';
+import { kafkaSettings } from '@waypost/kafka';
 import { limitSettings, serviceSettings } from '@waypost/service';
-import { duration, fileContent, flag, httpUrl, integer, port, section, text } from '@waypost/settings';
+import { duration, flag, httpUrl, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
+import { eventSettings } from './events/event-settings.js';
+import { evidenceSettings } from './evidence/evidence-settings.js';
+import { s3Settings } from './payloads/s3-settings.js';
+import { scanSettings } from './scanning/scan-settings.js';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
-const STAYS_ON = 'Once any replica has had this setting, all replicas keep such events until they are sent or retired.';
 
 const mediaType = text()
   .trim()
@@ -17,110 +19,6 @@ const mediaType = text()
     /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+$/,
     'must be a media type without wildcard or parameters, such as application/xml',
   );
-
-const s3 = z
-  .object({
-    bucket: text()
-      .trim()
-      .describe(
-        'The bucket for payloads that are too large for the database. Without it, they are files in `data-dir`, which all replicas must share. Existing files stay readable after it is set.',
-      ),
-    endpoint: httpUrl().optional().describe("The address of the S3 service. Without it, Amazon's is used."),
-    region: text()
-      .trim()
-      .optional()
-      .describe(
-        "The bucket's region. Without it, the region is `AWS_REGION`, else `AWS_DEFAULT_REGION`, else `us-east-1`.",
-      ),
-    prefix: text()
-      .default('payloads/')
-      .describe(
-        'The start of every key. Changing the prefix or the bucket hides the payloads that are already stored.',
-      ),
-    forcePathStyle: flag()
-      .optional()
-      .describe(
-        'Puts the bucket into the path instead of the host name. If it is not set, this is done when there is an `endpoint`.',
-      ),
-    accessKeyId: text()
-      .optional()
-      .describe('The access key. Without it, the AWS SDK looks for credentials in its usual places.'),
-    secretAccessKey: text().optional().describe('The secret of that access key.'),
-    timeout: duration(3600)
-      .default(20_000)
-      .describe(
-        'The longest wait until S3 begins to answer, in each of two attempts, and the longest pause in a download. Any request except a download may take three times as long in all.',
-      ),
-  })
-  .refine(({ accessKeyId, secretAccessKey }) => !accessKeyId === !secretAccessKey, {
-    path: ['secretAccessKey'],
-    error: 'and access-key-id go together',
-  });
-
-const malwarescan = section({
-  enabled: flag()
-    .default(false)
-    .describe('Scans every upload with clamd before it can be collected. It needs `clamd.host`.'),
-  clamd: section({
-    host: text()
-      .trim()
-      .optional()
-      .describe(
-        'The host of clamd. Run clamd with `docker/clamd.conf`. With its defaults, clamd calls large and encrypted files clean without scanning them.',
-      ),
-    port: port().default(3310).describe('The TCP port of clamd.'),
-  }),
-  concurrency: integer(1, 64)
-    .default(4)
-    .describe('How many small payloads a replica scans at a time. It scans as many large payloads beside them.'),
-  timeout: duration(3600).default(300_000).describe('The longest scan.'),
-}).refine(({ enabled, clamd }) => !enabled || clamd.host, {
-  path: ['clamd', 'host'],
-  error: 'is required when scanning is enabled',
-});
-
-const avroEvent = (occasion: string): z.ZodType<Record<'topic' | 'schemaFile' | 'version', string>> =>
-  z.object({
-    topic: topicName().describe(`The topic of the Avro event for ${occasion}. ${STAYS_ON}`),
-    schemaFile: text().describe("The file with this event's schema. The topic needs it."),
-    version: text().trim().describe("The value of this event's `type.version`. The topic needs it."),
-  });
-
-const avro = section({
-  schemaRegistry: schemaRegistrySettings.optional(),
-  importPaths: z.array(text()).default([]).describe('Folders with the files that the event schemas import.'),
-  publisherService: text()
-    .trim()
-    .default('message-exchange')
-    .describe('The value of `publisher.service` in Avro events.'),
-  messageReceived: avroEvent('each announced upload').optional(),
-  messageSent: avroEvent('each publish').optional(),
-}).refine(({ schemaRegistry, messageReceived, messageSent }) => schemaRegistry ?? !(messageReceived ?? messageSent), {
-  path: ['schemaRegistry', 'url'],
-  error: 'is required for Avro events',
-});
-
-const kafka = section({
-  topic: section({
-    messageReceived: topicName()
-      .default(DEFAULT_RECEIVED_TOPIC)
-      .describe("The topic of the events about partners' uploads. The exchange writes it, and the host reads it."),
-    messageSent: topicName().optional().describe(`The topic of the event for each publish. ${STAYS_ON}`),
-    messageStatus: topicName().optional().describe(`The topic of the event for each change of status. ${STAYS_ON}`),
-  }),
-  retireUnsetTopics: flag()
-    .default(false)
-    .describe(
-      'At the start, gives up the waiting events for which this replica has no topic or no broker. Their messages then expire as usual.',
-    ),
-  avro,
-}).superRefine(({ topic, avro }, context) => {
-  for (const event of ['messageReceived', 'messageSent'] as const) {
-    if (!avro[event] || !Object.values(topic).includes(avro[event].topic)) continue;
-    const message = 'is also a topic of JSON events, which its consumers could not read; rename that one';
-    context.addIssue({ code: 'custom', path: ['avro', event, 'topic'], message });
-  }
-});
 
 const names = (what: string): z.ZodType<string[]> =>
   z.array(text().trim().min(1, 'must not be empty')).min(1, `must name ${what}`);
@@ -145,31 +43,6 @@ const teams = z
   )
   .refine(hasNoTwins, 'has two teams of one name')
   .default([]);
-
-/** A file with a P-256 key, of which `read` takes the private or the public part. */
-const keyFile = (read: (pem: string) => KeyObject, kind: string): z.ZodType<KeyObject> =>
-  fileContent().transform((pem, context) => {
-    try {
-      const key = read(pem);
-      if (key.asymmetricKeyDetails?.namedCurve === 'prime256v1') return key;
-      context.addIssue('must hold a key on the curve P-256');
-    } catch {
-      context.addIssue(`must hold a ${kind} in PEM form, without a password`);
-    }
-    return z.NEVER;
-  });
-
-const evidence = section({
-  keyFile: keyFile(createPrivateKey, 'private key')
-    .optional()
-    .describe('A PEM file with the P-256 private key that signs evidence. Without it, there is no evidence.'),
-  retiredKeyFiles: z
-    .array(keyFile(createPublicKey, 'public or private key'))
-    .default([])
-    .describe(
-      'A list of PEM files with earlier keys, public or private. Their public keys stay published, so that old evidence can be verified.',
-    ),
-});
 
 const messageexchange = section({
   api: section({
@@ -239,9 +112,9 @@ const messageexchange = section({
     maxInlineBytes: integer(0, 1_048_576)
       .default(65_536)
       .describe('Payloads up to this size are stored in the database.'),
-    s3: s3.optional(),
+    s3: s3Settings.optional(),
   }),
-  kafka,
+  kafka: eventSettings,
   partners: section({
     knownOnly: flag()
       .default(false)
@@ -253,8 +126,8 @@ const messageexchange = section({
   teams: teams.describe(
     'Which applications reach which message types, as a list of `{name, clients, message-types}`. Without it, every application reaches every type.',
   ),
-  evidence,
-  malwarescan,
+  evidence: evidenceSettings,
+  malwarescan: scanSettings,
   console: section({
     clientId: text()
       .trim()
@@ -300,4 +173,3 @@ export const exchangeSettings = z
   );
 
 export type Settings = z.output<typeof exchangeSettings>;
-export type S3Settings = z.output<typeof s3>;

@@ -1,6 +1,6 @@
 import { bearerSettings, claimPointer } from '@waypost/auth';
 import { datasourceSettings } from '@waypost/database';
-import { DEFAULT_RECEIVED_TOPIC, kafkaSettings, topicName } from '@waypost/kafka';
+import { kafkaSettings, receivedTopicSetting } from '@waypost/kafka';
 import { jsonLimitSettings, serviceSettings } from '@waypost/service';
 import { duration, flag, integer, section, text } from '@waypost/settings';
 import { z } from 'zod';
@@ -15,15 +15,10 @@ export const hostSettings = z
     security: bearerSettings,
     kafka: kafkaSettings,
     limits: section(jsonLimitSettings),
-    // Named as in the exchange, so that one value can configure both.
     messageexchange: section({
       kafka: section({
         topic: section({
-          messageReceived: topicName()
-            .default(DEFAULT_RECEIVED_TOPIC)
-            .describe(
-              "The topic of the events about partners' uploads. The exchange writes it, and the host reads it.",
-            ),
+          messageReceived: receivedTopicSetting,
         }),
       }),
     }),

@@ -10,6 +10,7 @@ export { readSchemas } from './read-schemas.js';
 export { SchemaError } from './schema-error.js';
 export { DEFAULT_LIMITS, type ImportResolver, type SchemaFile, type SchemaLimits } from './schema-file.js';
 export { jsonText, toSchemaJson } from './schema-json.js';
+export { branchesOf } from './schema.js';
 export type { Branch, Field, NamedSchema, RecordSchema, Schema, SchemaSet } from './schema.js';
 export { deserializeSchema } from './stored-form/deserialize-schema.js';
 export { serializeSchema } from './stored-form/serialize-schema.js';

@@ -1,5 +1,5 @@
 import { JAVA_CLASS } from './conversions.js';
-import { isNamed, type Branch, type Field, type NamedSchema, type Schema } from './schema.js';
+import { branchesOf, isNamed, type Branch, type Field, type NamedSchema, type Schema } from './schema.js';
 import { Scanner } from './syntax/scanner.js';
 import type { Value } from './syntax/syntax-tree.js';
 import { parseValue } from './syntax/values.js';
@@ -39,7 +39,7 @@ function fieldJson(field: Field, declared: Set<NamedSchema>): object {
 }
 
 function plainOf(value: Value, schema?: Schema): unknown {
-  const branches = schema?.type === 'union' ? schema.branches : [schema];
+  const branches = schema ? branchesOf(schema) : [];
   const inner = (key?: string): Schema | undefined =>
     branches.map((branch) => (key === undefined ? itemsOf(branch) : memberOf(branch, key))).find(Boolean);
   if (value.kind === 'null') return null;
@@ -48,15 +48,15 @@ function plainOf(value: Value, schema?: Schema): unknown {
     return Object.fromEntries([...value.members].map(([key, member]) => [key, plainOf(member, inner(key))]));
   if (value.kind !== 'integer') return value.value;
   const needsAllDigits =
-    !Number.isSafeInteger(Number(value.value)) && branches.some((branch) => branch?.type === 'long');
+    !Number.isSafeInteger(Number(value.value)) && branches.some((branch) => branch.type === 'long');
   return needsAllDigits ? value.value : Number(value.value);
 }
 
-const itemsOf = (schema?: Branch): Schema | undefined => (schema?.type === 'array' ? schema.items : undefined);
+const itemsOf = (schema: Branch): Schema | undefined => (schema.type === 'array' ? schema.items : undefined);
 
-function memberOf(schema: Branch | undefined, key: string): Schema | undefined {
-  if (schema?.type === 'map') return schema.values;
-  return schema?.type === 'record' ? schema.fields.find(({ name }) => name === key)?.schema : undefined;
+function memberOf(schema: Branch, key: string): Schema | undefined {
+  if (schema.type === 'map') return schema.values;
+  return schema.type === 'record' ? schema.fields.find(({ name }) => name === key)?.schema : undefined;
 }
 
 /** As Apache Avro writes JSON: a long with all its digits, and NaN and the infinities in quotes. */

@@ -95,3 +95,7 @@ export function isNamed(schema: Schema): schema is NamedSchema {
 export function simpleNameOf(fullName: string): string {
   return fullName.slice(fullName.lastIndexOf('.') + 1);
 }
+
+export function branchesOf(schema: Schema): readonly Branch[] {
+  return schema.type === 'union' ? schema.branches : [schema];
+}

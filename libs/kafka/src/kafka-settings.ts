@@ -81,3 +81,8 @@ export function topicName(): z.ZodString {
     .trim()
     .regex(/^[\w.-]{1,249}$/, 'must be up to 249 letters, digits, dots, dashes and underscores');
 }
+
+/** Named alike in the exchange and the host, so that one value can configure both. */
+export const receivedTopicSetting = topicName()
+  .default('b2b-message-received')
+  .describe("The topic of the events about partners' uploads. The exchange writes it, and the host reads it.");

@@ -3,7 +3,6 @@ import { z } from 'zod';
 export const MESSAGE_RECEIVED = 'B2BMessageReceivedEvent';
 export const MESSAGE_SENT = 'B2BMessageSentEvent';
 export const MESSAGE_STATUS = 'B2BMessageStatusEvent';
-export const DEFAULT_RECEIVED_TOPIC = 'b2b-message-received';
 
 export const scanStatus = z.enum(['NOT_SCANNED', 'SCAN_PENDING', 'NO_THREATS_FOUND', 'THREATS_FOUND', 'SCAN_FAILED']);
 export type ScanStatus = z.output<typeof scanStatus>;

@@ -13,8 +13,8 @@ import {
   type CompletedPart,
 } from '@aws-sdk/client-s3';
 import { CallerKey, takeTurn } from '@waypost/concurrency';
-import type { S3Settings } from '../settings.js';
 import { storeProblem, type ByteRange, type ChunkSink, type PayloadStore } from './payload-store.js';
+import type { S3Settings } from './s3-settings.js';
 
 /** The smallest part that S3 takes. */
 const PART_BYTES = 5 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { toSchemaJson, type RecordSchema } from '@waypost/avro';
+import { branchesOf, toSchemaJson, type RecordSchema } from '@waypost/avro';
 import avsc from 'avsc';
 import { Misfit } from './filling.js';
 
@@ -25,7 +25,7 @@ function typeOf(record: RecordSchema): avsc.Type {
 /** avsc takes fewer defaults than Apache Avro does, and does not say which field it refuses. So each is tried alone. */
 function refuseField(record: RecordSchema, path: string, outer: RecordSchema[]): void {
   for (const field of record.fields) {
-    for (const inner of field.schema.type === 'union' ? field.schema.branches : [field.schema])
+    for (const inner of branchesOf(field.schema))
       if (inner.type === 'record' && !outer.includes(inner))
         refuseField(inner, `${path}${field.name}.`, [...outer, inner]);
     try {

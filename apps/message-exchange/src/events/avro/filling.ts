@@ -1,4 +1,4 @@
-import type { Branch, Field, RecordSchema, Schema } from '@waypost/avro';
+import { branchesOf, type Branch, type Field, type RecordSchema, type Schema } from '@waypost/avro';
 import type { Offer, RecordOffer } from './event-fields.js';
 
 /** Gives a value as avsc takes it: a union's is wrapped in its branch's name, and undefined stands for the default. */
@@ -58,7 +58,3 @@ const UNITS_PER_MILLISECOND = new Map([
   ['timestamp-millis', 1],
   ['timestamp-micros', 1000],
 ]);
-
-function branchesOf(schema: Schema): readonly Branch[] {
-  return schema.type === 'union' ? schema.branches : [schema];
-}
